@@ -72,16 +72,6 @@ auto arranged(const Inner& inner) {
   }
 }
 
-/// The only column of a matrix, so that lanes can lie across its rows.
-template <class Inner>
-auto only_column(const Inner& inner) {
-  if constexpr (std::is_same_v<Inner, Strided<value_t<Inner>, 2>>) {
-    return Strided<value_t<Inner>, 1>{{}, inner.data, {inner.strides[0]}};
-  } else {
-    return arranged<1, 0, no_axis>(inner);
-  }
-}
-
 /// Adds leading axes, as broadcasting does.
 template <int Rank, class Inner>
 auto with_rank(const Inner& inner) {

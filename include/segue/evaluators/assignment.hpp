@@ -26,7 +26,7 @@ struct Target {
     if (__builtin_expect(strides[Rank - 1] == 1 && (Rank > 1 || rows == nullptr), 1)) {
       simd::store_tile(address(at), tile, lanes);
     } else {
-      const auto values = simd::spill(tile);
+      const auto values = simd::spill(tile, lanes);
       for (int i = 0; i < lanes.count(); ++i) {
         simd::keep_loop(i);
         *address(moved<Rank - 1>(at, i)) = values[i];

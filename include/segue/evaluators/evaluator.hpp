@@ -42,6 +42,13 @@ SEGUE_INLINE Index<Rank> moved(Index<Rank> at, index_t distance) {
   return at;
 }
 
+template <int Rank>
+SEGUE_INLINE Index<Rank> advanced(Index<Rank> at, const Index<Rank>& step, index_t steps) {
+  SEGUE_UNROLL
+  for (int axis = 0; axis < Rank; ++axis) at[axis] += steps * step[axis];
+  return at;
+}
+
 /// The load that is always right, for lines whose elements lie apart.
 template <int Axis, class E, int W, int N>
 SEGUE_INLINE Tile<value_t<E>, W, N> load_by_element(const E& evaluator, const Index<E::rank>& at, Lanes<W, N> lanes) {

@@ -20,7 +20,7 @@ struct Gathered : Evaluator<value_t<Table>, Table::rank - Count + Indices::rank 
   Indices indices;
   Index<Count> limits;
   T fill;
-  /// The table is small enough to stay in the cache.
+  /// The table is small enough to stay in some cache, so it is not fetched from far ahead.
   bool is_cached;
 
   SEGUE_INLINE T get(const Index<rank>& at) const {
@@ -49,7 +49,7 @@ struct Gathered : Evaluator<value_t<Table>, Table::rank - Count + Indices::rank 
       prefetch_picked<table_axis(Axis), Into>(at, lanes);
     } else if constexpr (Axis != no_axis && Into == Cache::second) {
       for (int i = 0; i < lanes.count(); ++i) {
-        simd::keep_loop(i);
+        if constexpr (W > 1) simd::keep_loop(i);
         prefetch_picked<no_axis, Into>(moved<Axis>(at, i), Lanes<1, 1>{});
       }
     }
@@ -108,6 +108,25 @@ inline constexpr bool is_plain_rows = std::is_same_v<E, Strided<value_t<E>, 2>>;
 template <bool IsGuarded, class T, class Indices>
 inline constexpr bool is_plain_rows<Gathered<0, 1, false, IsGuarded, Strided<T, 2>, Indices>> = Indices::rank == 1;
 
+/// Whether plain rows, and their indices, have a step of 1.
+template <class E>
+SEGUE_INLINE bool has_unit_steps(const E& rows) {
+  if constexpr (std::is_same_v<E, Strided<value_t<E>, E::rank>>) {
+    return rows.strides[E::rank - 1] == 1;
+  } else if constexpr (is_plain_rows<E>) {
+    return has_unit_steps(rows.table) && has_unit_steps(rows.indices);
+  } else {
+    return true;
+  }
+}
+
+/// The only column of gathered rows is a gather of elements.
+template <bool IsGuarded, class T, class Indices>
+auto only_column(const Gathered<0, 1, false, IsGuarded, Strided<T, 2>, Indices>& rows) {
+  return Gathered<0, 1, false, IsGuarded, Strided<T, 1>, Indices>{
+      {}, only_column(rows.table), rows.indices, rows.limits, rows.fill, rows.is_cached};
+}
+
 /// The row-major cell that each tuple along the last axis of `Indices` names, or -1.
 template <int Count, class Indices>
 struct Flattened : Evaluator<index_t, Indices::rank - 1, 0, Count * Indices::weight> {
@@ -140,5 +159,14 @@ struct Flattened : Evaluator<index_t, Indices::rank - 1, 0, Count * Indices::wei
 
   static int join(const At& /*extents*/) { return 1; }
 };
+
+/// Whether a pack along the last axis would be filled one element at a time, only to be stored again.
+template <class E>
+inline constexpr bool reads_by_element = false;
+template <int First, int Count, bool AreTuples, bool IsGuarded, class Table, class Indices>
+inline constexpr bool reads_by_element<Gathered<First, Count, AreTuples, IsGuarded, Table, Indices>> =
+    Table::rank == First + Count && Indices::rank > (AreTuples ? 1 : 0);
+template <int Count, class Indices>
+inline constexpr bool reads_by_element<Flattened<Count, Indices>> = true;
 
 }  // namespace segue::detail::inline SEGUE_TARGET

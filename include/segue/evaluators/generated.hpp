@@ -42,7 +42,7 @@ struct Counting : Generator<T, 1, 8> {
     if (step == 0) return simd::splat_tile(get(at), lanes);
     Tile<T, W, N> tile;
     SEGUE_UNROLL
-    for (int k = 0; k < N; ++k) tile[k] = simd::convert<T>(simd::count_from<W>(at[0] + index_t{k} * W));
+    for (int k = 0; k < N; ++k) tile[k] = simd::convert<T>(simd::count_from<W>(at[0] + lanes.offset(k)));
     return tile;
   }
 };

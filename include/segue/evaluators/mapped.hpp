@@ -85,7 +85,7 @@ struct MappedBy<F, T, std::integer_sequence<int, I...>, Operands...> : Slot<I, O
       for (int k = 0; k < N; ++k) result[k] = apply(tiles[k]...);
       return result;
     } else {
-      return apply_to_lanes(lanes, simd::spill(tiles)...);
+      return apply_to_lanes(lanes, simd::spill(tiles, lanes)...);
     }
   }
 

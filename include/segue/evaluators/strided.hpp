@@ -36,6 +36,12 @@ Strided<T, Rank> row_major(const T* data, const Index<Rank>& extents) {
   return {{}, data, row_major_strides(extents)};
 }
 
+/// The only column of a matrix, so that lanes can lie across its rows.
+template <class T>
+Strided<T, 1> only_column(const Strided<T, 2>& matrix) {
+  return {{}, matrix.data, {matrix.strides[0]}};
+}
+
 template <int Rank>
 bool is_row_major(const Index<Rank>& strides, const Index<Rank>& extents) {
   for (int axis = 0; axis < Rank; ++axis) {

@@ -142,7 +142,7 @@ auto lower_op(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy, T>
   return Gathered<Axis, Count, AreTuples, is_guarded, decltype(table), decltype(indices)>{
       {},          table,
       indices,     picked_extents<Axis, Count>(node),
-      gather.fill, operand<0>(node).size() <= simd::cached_bytes / index_t{sizeof(T)}};
+      gather.fill, operand<0>(node).size() <= simd::shared_cache_bytes / index_t{sizeof(T)}};
 }
 
 template <class AnyCall, int Count, BadIndex Policy, class N>

@@ -158,6 +158,38 @@ SEGUE_INLINE void store(T* to, const V& pack) {
   }
 }
 
+/// `load_first` for a `count` that seldom changes. A masked load waits for every cache line under its register, so this
+/// takes the smallest register that will do.
+template <int W, class T>
+SEGUE_INLINE Pack<T, W> load_short_line(const T* from, int count) {
+#if SEGUE_SIMD_BYTES == 64
+  if constexpr (W > 1 && W * sizeof(T) == 64) {
+    if (count <= W / 4) {
+      const __m128i quarter = _mm_maskz_loadu_epi8(static_cast<__mmask16>(first_bytes<T>(count)), from);
+      return bits_as<Pack<T, W>>(_mm512_zextsi128_si512(quarter));
+    }
+    if (count <= W / 2) {
+      const __m256i half = _mm256_maskz_loadu_epi8(static_cast<__mmask32>(first_bytes<T>(count)), from);
+      return bits_as<Pack<T, W>>(_mm512_maskz_broadcast_i64x4(0x0f, half));
+    }
+  }
+#endif
+  return load_first<W>(from, count);
+}
+
+template <class T, class V>
+SEGUE_INLINE void store_short_line(T* to, const V& pack, int count) {
+#if SEGUE_SIMD_BYTES == 64
+  if constexpr (lanes_of<V> > 1 && !is_pair<T> && lanes_of<V> * sizeof(T) == 64) {
+    if (count <= lanes_of<V> / 4)
+      return _mm_mask_storeu_epi8(to, static_cast<__mmask16>(first_bytes<T>(count)), resize<__m128i>(pack));
+    if (count <= lanes_of<V> / 2)
+      return _mm256_mask_storeu_epi8(to, static_cast<__mmask32>(first_bytes<T>(count)), resize<__m256i>(pack));
+  }
+#endif
+  store_first(to, pack, count);
+}
+
 /// Writes `first + i` for each set bit `i`, and nothing past them.
 SEGUE_HOST_INLINE void store_set_bits(index_t* to, std::uint64_t bits, index_t first) {
 #if SEGUE_SIMD_BYTES == 64

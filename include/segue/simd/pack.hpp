@@ -35,9 +35,9 @@ SEGUE_INLINE element_of<Pair<A, B>> lane(const Pair<A, B>& pair, int i) {
   return {lane(pair.first, i), lane(pair.second, i)};
 }
 
-template <int Distance, class A, class B>
-SEGUE_INLINE Pair<A, B> swap_lanes(const Pair<A, B>& pair) {
-  return {swap_lanes<Distance>(pair.first), swap_lanes<Distance>(pair.second)};
+template <int Distance, bool Upper, class A, class B>
+SEGUE_INLINE Pair<A, B> partners(const Pair<A, B>& a, const Pair<A, B>& b) {
+  return {partners<Distance, Upper>(a.first, b.first), partners<Distance, Upper>(a.second, b.second)};
 }
 
 SEGUE_INLINE bool any(bool mask) { return mask; }

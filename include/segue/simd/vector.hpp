@@ -117,11 +117,13 @@ SEGUE_INLINE Vector<T, W> lane_numbers() {
   }(std::make_integer_sequence<int, W>{});
 }
 
-/// Swaps each lane with the one whose number differs in the bit `Distance`.
-template <int Distance, class T, int W>
-SEGUE_INLINE Vector<T, W> swap_lanes(Vector<T, W> vector) {
-  return [&]<int... I>(std::integer_sequence<int, I...>) {
-    return Vector<T, W>::from(__builtin_shufflevector(vector.raw, vector.raw, (I ^ Distance)...));
+/// Lanes whose numbers differ only in the bit `Distance` are partners. This has the lower of each two, or the upper:
+/// those of `a` in the lower places, and those of `b` in the upper ones.
+template <int Distance, bool Upper, class T, int W>
+SEGUE_INLINE Vector<T, W> partners(Vector<T, W> a, Vector<T, W> b) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) SEGUE_INLINE_LAMBDA {
+    return Vector<T, W>::from(__builtin_shufflevector(
+        a.raw, b.raw, ((I & Distance) != 0 ? W : 0) + (Upper ? I | Distance : I & ~Distance)...));
   }(std::make_integer_sequence<int, W>{});
 }
 

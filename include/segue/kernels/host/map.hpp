@@ -8,59 +8,101 @@
 #include <segue/functions/logic.hpp>
 #include <segue/kernels/host/stream.hpp>
 #include <segue/kernels/host/tasks.hpp>
+#include <utility>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
-/// How many rows ahead a kernel prefetches into each cache.
-inline constexpr index_t far_rows = 32;
-inline constexpr index_t near_rows = 10;
+/// How many steps ahead a kernel prefetches into each cache.
+inline constexpr index_t far_steps = 32;
+inline constexpr index_t near_steps = 14;
 
-/// Covers the columns `[begin, end)` with tiles of `N` packs, and what is left with those of `Smaller...`, down to 1.
-template <int W, int N, int... Smaller, class F>
-SEGUE_HOST_INLINE void for_each_tile(index_t begin, index_t end, const F& f) {
-  constexpr index_t before_last = index_t{N - 1} * W;
-  for (; end - begin > before_last; begin += index_t{N} * W) {
-    f(begin, Lanes<W, N>{static_cast<int>(smaller(W, end - begin - before_last))});
+/// Covers the columns `[begin, end)` with tiles of at most `N` packs. Calls `f(first, tiles, lanes)` for each stretch of
+/// equal tiles.
+template <int W, int N, class F>
+SEGUE_HOST_INLINE void cover_with_tiles(index_t begin, index_t end, const F& f) {
+  while (end - begin >= Lanes<W, N>::fewest) {
+    const Lanes<W, N> lanes{smaller(index_t{N} * W, end - begin)};
+    const index_t tiles = larger(1, (end - begin) / (index_t{N} * W));
+    f(begin, tiles, lanes);
+    begin += tiles * lanes.count();
   }
-  if constexpr (sizeof...(Smaller) > 0) for_each_tile<W, Smaller...>(begin, end, f);
+  if constexpr (N > 1) cover_with_tiles<W, N / 2>(begin, end, f);
 }
 
-/// Does the part of an assignment at the row-major positions `[first, first + count)`.
-template <class E>
-SEGUE_NOINLINE void map_range(const Assignment<E>& shared, index_t first, index_t count) {
+/// Tiles at equal distances along one axis.
+template <int Rank>
+struct Walk {
+  Index<Rank> start;
+  Index<Rank> step;
+  index_t steps;
+  /// How many more steps would stay within the extents.
+  index_t spare_steps;
+};
+
+template <class E, int W, int N>
+SEGUE_NOINLINE void map_tiles(const Assignment<E>& shared, const Walk<E::rank>& walk, const Lanes<W, N> lanes) {
   constexpr int last = E::rank - 1;
-  constexpr int lanes = simd::lanes_for<E::lane_bytes>;
-  // A copy, so that the compiler need not fear that a store has changed it.
+  // Copies, so that the compiler need not fear that a store has changed them.
   const Assignment<E> work = shared;  // NOLINT(performance-unnecessary-copy-initialization)
-  const index_t width = work.extents[last];
-  const bool looks_along_line = last == 0 || width > 2 * stream_block;
-  const index_t columns_ahead = looks_along_line ? 2 * stream_block : 0;
-
-  Index<E::rank> at = unravel(first, work.extents);
-  const auto line_ahead = [&](index_t lines) {
-    return looks_along_line ? at : unravel(smaller(first + lines * width, product(work.extents) - 1), work.extents);
-  };
-  Index<E::rank> far = line_ahead(far_rows);
-  Index<E::rank> near = line_ahead(near_rows);
-
-  const auto do_tile = [&](index_t column, auto tile_lanes) SEGUE_INLINE_LAMBDA {
-    at[last] = near[last] = column;
-    far[last] = smaller(column + columns_ahead, width - tile_lanes.count());
-    work.source.template prefetch<last, Cache::second>(far, tile_lanes);
-    if constexpr (last > 0) work.source.template prefetch<last, Cache::first>(near, tile_lanes);
-    work.target.store(at, work.source.template load<last>(at, tile_lanes), tile_lanes);
-  };
-  for (index_t begin = at[last]; count > 0; begin = 0) {
-    const index_t end = smaller(width, begin + count);
-    if constexpr (E::weight <= 4 && !Text<value_t<E>>) {
-      for_each_tile<lanes, 4, 1>(begin, end, do_tile);
-    } else {
-      for_each_tile<lanes, 1>(begin, end, do_tile);
+  const Index<E::rank> step = walk.step;
+  const index_t last_with_prefetch = far_steps - walk.spare_steps;
+  const auto loop = [&]() SEGUE_INLINE_LAMBDA {
+    Index<E::rank> at = walk.start;
+    for (index_t left = walk.steps; left > 0; --left, at = advanced(at, step, 1)) {
+      if (__builtin_expect(left > last_with_prefetch, 1)) {
+        work.source.template prefetch<last, Cache::second>(advanced(at, step, far_steps), lanes);
+        if constexpr (last > 0) work.source.template prefetch<last, Cache::first>(advanced(at, step, near_steps), lanes);
+      }
+      work.target.store(at, work.source.template load<last>(at, lanes), lanes);
     }
-    count -= end - begin;
-    next_line(at, work.extents);
-    next_line(far, work.extents);
-    next_line(near, work.extents);
+  };
+  if constexpr (is_plain_rows<E> && N == 1 && W > 1) {
+    // Narrow rows are nothing but bookkeeping, and in this copy of the loop the compiler knows most of it.
+    const bool is_down_column = step[0] == 1 && step[1] == 0;
+    if (is_down_column && has_unit_steps(work.source) && work.target.strides[1] == 1 && work.target.rows == nullptr)
+      return loop();
+  }
+  loop();
+}
+
+/// Does the part of an assignment at the row-major positions `[first, first + count)`. Long lines are walked along.
+/// Short ones are walked across, one column of tiles after another, so that the inner loop has one form of tile.
+template <class E>
+SEGUE_NOINLINE void map_range(const Assignment<E>& work, index_t first, index_t count) {
+  constexpr int last = E::rank - 1;
+  constexpr int width = reads_by_element<E> ? 1 : simd::lanes_for<E::lane_bytes>;
+  constexpr int packs = E::weight <= 4 && !Text<value_t<E>> ? 4 : 1;
+  constexpr index_t max_slab = 512;
+  // So few that they stay in the cache from one column of tiles to the next.
+  constexpr index_t max_elements_across = 4096;
+  const Index<E::rank>& extents = work.extents;
+
+  while (count > 0) {
+    Index<E::rank> at = unravel(first, extents);
+    // A slab is all that has one coordinate on `axis`.
+    int axis = last;
+    index_t slab = 1;
+    while (axis > 0 && at[axis] == 0 && slab * extents[axis] <= smaller(count, max_slab)) slab *= extents[axis--];
+    const index_t room = extents[axis] - at[axis];
+    const index_t slabs = smaller(room, axis == last ? count : smaller(count, max_elements_across) / slab);
+
+    const auto walk_tiles = [&](index_t column, index_t tiles, auto lanes) {
+      Walk<E::rank> walk{at, {}, slabs, room - slabs};
+      walk.start[last] = column;
+      walk.step[axis] = 1;
+      if (axis == last) {
+        constexpr index_t whole_tile = decltype(lanes){}.elements;
+        walk.step[last] = whole_tile;
+        walk.steps = std::exchange(tiles, 1);
+        walk.spare_steps = (extents[last] - column) / whole_tile - walk.steps;
+      }
+      for (; tiles > 0; --tiles, walk.start[last] += lanes.count()) map_tiles(work, walk, lanes);
+    };
+    const index_t columns = axis == last ? slabs : extents[last];
+    for (index_t done = 0; done < slab; done += columns, next_line(at, extents))
+      cover_with_tiles<width, packs>(at[last], at[last] + columns, walk_tiles);
+    first += slabs * slab;
+    count -= slabs * slab;
   }
 }
 

@@ -24,43 +24,6 @@ template <class Monoid, int... LaneBytes>
 inline constexpr int reducer_lanes =
     simd::lanes_for<simd::lane_bytes<typename Monoid::Input>, simd::lane_bytes<typename Monoid::Partial>, LaneBytes...>;
 
-/// The entries of a run and of the positions after it, as `base + list[i]`. That form serves both kinds of grouping, so
-/// the inner loop neither branches on the kind nor clamps its look-ahead.
-class EntryList {
- public:
-  static constexpr index_t look_ahead = 2 * far_rows;
-
-  explicit EntryList(const Grouping& grouping) : grouping_(grouping) {}
-
-  SEGUE_HOST_INLINE void move_to(index_t begin, index_t length) {
-    const bool is_ordered = grouping_.order != nullptr;
-    base = is_ordered ? 0 : begin;
-    list = is_ordered ? grouping_.order + begin : counting.items;
-    if (__builtin_expect(grouping_.entries - begin < length + look_ahead && length > 0, 0)) pad(begin, length);
-  }
-
-  index_t base = 0;
-  const index_t* list = nullptr;
-
- private:
-  static constexpr int capacity = block_entries + look_ahead;
-  static constexpr Index<capacity> counting = [] {
-    Index<capacity> numbers{};
-    for (int i = 0; i < capacity; ++i) numbers[i] = i;
-    return numbers;
-  }();
-
-  SEGUE_NOINLINE void pad(index_t begin, index_t length) {
-    for (int i = 0; i < length + look_ahead; ++i)
-      padded_[i] = grouping_.entry(smaller(begin + i, grouping_.entries - 1));
-    base = 0;
-    list = padded_.items;
-  }
-
-  Grouping grouping_;
-  Index<capacity> padded_;
-};
-
 /// Entries that are rows. A tile of the result stays in registers for the whole run.
 template <class Monoid, class E>
 struct RowRuns {
@@ -73,29 +36,15 @@ struct RowRuns {
   Index<E::rank> extents;
   Grouping grouping;
 
-  SEGUE_NOINLINE void operator()(const Runs& runs, Partial* to) const {
-    // A copy, so that the compiler need not fear that a store has changed it.
-    const RowRuns self = *this;
-    const Index<E::rank> start = unravel_axes<1, E::rank>(runs.first_column, self.extents);
-    const Runs these = runs;
-    EntryList entries(self.grouping);
-    for (index_t run = 0; run < these.count; ++run) {
-      const index_t length = these.bounds[run + 1] - these.bounds[run];
-      entries.move_to(these.bounds[run], length);
-      Index<E::rank> at = start;
-      index_t left = these.columns;
-      do {
-        const index_t begin = at[last];
-        const index_t end = last == 1 ? begin + left : smaller(self.extents[last], begin + left);
-        self.for_tiles(begin, end, [&](index_t column, auto lanes) SEGUE_INLINE_LAMBDA {
-          at[last] = column;
-          simd::store_tile(to + (column - begin), self.reduce(at, entries.base, entries.list, length, lanes), lanes);
-        });
-        to += end - begin;
-        left -= end - begin;
-        at[last] = 0;
-        next_line<1>(at, self.extents);
-      } while (last > 1 && left > 0);
+  void operator()(const Runs& runs, Partial* to) const {
+    Index<E::rank> at = unravel_axes<1, E::rank>(runs.first_column, extents);
+    for (index_t done = 0; done < runs.columns; at[last] = 0, next_line<1>(at, extents)) {
+      const index_t begin = at[last];
+      const index_t end = smaller(extents[last], begin + runs.columns - done);
+      for_tiles(begin, end, [&](index_t first, index_t tiles, auto lanes) {
+        for (at[last] = first; tiles > 0; --tiles, at[last] += lanes.count(), done += lanes.count())
+          reduce_tile(runs, at, lanes, to + done);
+      });
     }
   }
 
@@ -104,30 +53,54 @@ struct RowRuns {
   template <class F>
   SEGUE_HOST_INLINE static void for_tiles(index_t begin, index_t end, const F& f) {
     constexpr int weight = E::weight + (simd::is_pair<Partial> || !Monoid::takes_packs ? 12 : 0);
-    if constexpr (weight < max_inlined_weight / 2) {
-      for_each_tile<width, (width == 1 ? 8 : 4), 2, 1>(begin, end, f);
-    } else if constexpr (weight < max_inlined_weight && !simd::is_pair<Partial>) {
-      for_each_tile<width, 2, 1>(begin, end, f);
-    } else {
-      for_each_tile<width, 1>(begin, end, f);
+    constexpr int packs = weight >= max_inlined_weight || simd::is_pair<Partial> ? 1
+                          : weight >= max_inlined_weight / 2                     ? 2
+                          : weight <= 4 && width * sizeof(Partial) < 64         ? 8
+                                                                                 : 4;
+    cover_with_tiles<width, packs>(begin, end, f);
+  }
+
+  /// Reduces one tile of columns, of every run.
+  template <int N>
+  SEGUE_NOINLINE void reduce_tile(const Runs& runs, const Index<E::rank>& at, Lanes<width, N> lanes, Partial* to) const {
+    // A copy, so that the compiler need not fear that a store has changed it.
+    const RowRuns self = *this;
+    if constexpr (is_plain_rows<E> && Monoid::is_plain && width > 1) {
+      // Adding plain rows is mostly bookkeeping, and in this copy of the loop the compiler knows most of it.
+      if (self.grouping.order == nullptr && has_unit_steps(self.data)) return self.loop(runs, at, lanes, to);
     }
+    self.loop(runs, at, lanes, to);
   }
 
   template <int N>
-  SEGUE_HOST_INLINE auto reduce(Index<E::rank> at, index_t base, const index_t* list, index_t length,
-                                Lanes<width, N> lanes) const {
-    auto state = simd::splat_tile(monoid.identity(), lanes);
-    at[0] = base;
-    for (const index_t* const end = list + length; list != end; ++list) {
-      // Out of order, even a gather's index misses the cache, so it is asked for before the row that it names.
-      if (grouping.order != nullptr) {
-        data.template prefetch<no_axis, Cache::second>(moved<0>(at, list[EntryList::look_ahead]), Lanes<1, 1>{});
+  SEGUE_HOST_INLINE void loop(const Runs runs, Index<E::rank> at, Lanes<width, N> lanes, Partial* to) const {
+    const index_t* const order = grouping.order;
+    const index_t end_of_prefetch = grouping.entries - 2 * far_steps;
+    at[0] = 0;
+    index_t position = runs.bounds[0];
+    for (index_t run = 1; run <= runs.count; ++run, to += runs.columns) {
+      auto state = simd::splat_tile(monoid.identity(), lanes);
+      for (const index_t end = runs.bounds[run]; position < end; ++position) {
+        index_t entry = position;
+        if (__builtin_expect(position < end_of_prefetch, 1)) {
+          index_t near = position + near_steps;
+          index_t far = position + far_steps;
+          if (order != nullptr) {
+            // Out of order, even a gather's index misses the cache, so it is asked for before the row that it names.
+            data.template prefetch<no_axis, Cache::second>(moved<0>(at, order[far + far_steps]), Lanes<1, 1>{});
+            entry = order[entry];
+            near = order[near];
+            far = order[far];
+          }
+          data.template prefetch<last, Cache::second>(moved<0>(at, far), lanes);
+          data.template prefetch<last, Cache::first>(moved<0>(at, near), lanes);
+        } else {
+          entry = grouping.entry(position);
+        }
+        add(state, data.template load<last>(moved<0>(at, entry), lanes), entry, lanes);
       }
-      data.template prefetch<last, Cache::second>(moved<0>(at, list[far_rows]), lanes);
-      data.template prefetch<last, Cache::first>(moved<0>(at, list[near_rows]), lanes);
-      add(state, data.template load<last>(moved<0>(at, *list), lanes), base + *list, lanes);
+      simd::store_tile(to, state, lanes);
     }
-    return state;
   }
 
   template <class States, class Values, int N>
@@ -136,8 +109,8 @@ struct RowRuns {
       SEGUE_UNROLL
       for (int k = 0; k < N; ++k) state[k] = monoid.combine(state[k], reducers::lift(monoid, values[k], entry));
     } else {
-      const auto a = simd::spill(state);
-      const auto b = simd::spill(values);
+      const auto a = simd::spill(state, lanes);
+      const auto b = simd::spill(values, lanes);
       state = simd::tabulate<Partial>(lanes, [&](int i) SEGUE_INLINE_LAMBDA { return monoid.combine(a[i], b[i]); });
     }
   }
@@ -149,7 +122,8 @@ struct ElementRuns {
   using Input = typename Monoid::Input;
   using Partial = typename Monoid::Partial;
   static constexpr int width = Monoid::takes_packs ? reducer_lanes<Monoid> : 1;
-  static constexpr index_t window_entries = 8 * block_entries;
+  static constexpr index_t window_entries = larger(width, 8) * block_entries;
+  using State = simd::Pack<Partial, width>;
 
   Monoid monoid;
   /// By position in the grouping, not by entry.
@@ -160,13 +134,24 @@ struct ElementRuns {
     Window<Input, window_entries> window(data);
     const index_t* const bounds = runs.bounds;
     const index_t count = runs.count;
-    for (index_t run = 0; run < count;) {
-      const index_t first = bounds[run];
-      const index_t end = data.in_memory != nullptr ? bounds[count] : smaller(first + window_entries, bounds[count]);
-      const Input* const values = end > first ? window.read(first, end - first) : nullptr;
-      for (; run < count && bounds[run + 1] <= end; ++run) {
-        to[run] = reduce(values + (bounds[run] - first), bounds[run], bounds[run + 1] - bounds[run]);
+    const Input* by_position = data.in_memory;
+    index_t window_end = data.in_memory != nullptr ? bounds[count] : bounds[0];
+    for (index_t first = 0; first < count; first += width) {
+      const auto group = static_cast<int>(smaller(width, count - first));
+      if (bounds[first + group] > window_end) {
+        window_end = smaller(bounds[first] + window_entries, bounds[count]);
+        by_position = simd::displaced(window.read(bounds[first], window_end - bounds[first]), -bounds[first]);
       }
+      Array<State, width> states;
+      int run = 0;
+      for (; run < group; ++run) {
+        simd::keep_loop(run);
+        const index_t begin = bounds[first + run];
+        states[run] = reduce(simd::displaced(by_position, begin), begin, bounds[first + run + 1] - begin);
+      }
+      for (; run < width; ++run) states[run] = states[0];
+      combine_lanes<width / 2>(states);
+      simd::store_first(to + first, states[0], group);
     }
   }
 
@@ -181,21 +166,26 @@ struct ElementRuns {
     }
   }
 
-  SEGUE_HOST_INLINE Partial reduce(const Input* values, index_t position, index_t length) const {
+  SEGUE_HOST_INLINE State reduce(const Input* values, index_t position, index_t length) const {
     // The odd entries come first, so that a short run takes no branch.
+    simd::prefetch<Cache::second>(simd::displaced(values, PFD));
     const auto odd = static_cast<int>(length <= width ? length : (length - 1) % width + 1);
     auto state = lift(values, position, odd);
     state = simd::select(simd::first_lanes<width>(odd), state, simd::splat<width>(monoid.identity()));
     for (index_t i = odd; i < length; i += width) state = monoid.combine(state, lift(values + i, position + i, width));
-    return combine_lanes<width / 2>(state);
+    return state;
   }
 
-  template <int Distance, class State>
-  SEGUE_HOST_INLINE Partial combine_lanes(const State& state) const {
-    if constexpr (Distance == 0) {
-      return simd::lane(state, 0);
-    } else {
-      return combine_lanes<Distance / 2>(monoid.combine(state, simd::swap_lanes<Distance>(state)));
+  /// Leaves the combined lanes of state `i` in lane `i` of the first. Each step halves the states, so no lane idles.
+  template <int Distance>
+  SEGUE_HOST_INLINE void combine_lanes(Array<State, width>& states) const {
+    if constexpr (Distance > 0) {
+      for (int i = 0; i < Distance; ++i) {
+        if constexpr (simd::is_pair<Partial>) simd::keep_loop(i);
+        states[i] = monoid.combine(simd::partners<Distance, false>(states[i], states[i + Distance]),
+                                   simd::partners<Distance, true>(states[i], states[i + Distance]));
+      }
+      combine_lanes<Distance / 2>(states);
     }
   }
 };

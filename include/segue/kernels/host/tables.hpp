@@ -140,7 +140,7 @@ class TableReduction {
     return has_bad;
   }
 
-  bool is_cached() const { return table_cells_ * index_t{sizeof(Cell<R>)} <= simd::cached_bytes; }
+  bool is_cached() const { return table_cells_ * index_t{sizeof(Cell<R>)} <= simd::own_cache_bytes; }
 
   SEGUE_HOST_INLINE void add_rows(const R& reducer, Cell<R>* table, const std::uint32_t* row,
                                   const std::uint32_t* next_row, index_t count, const Input* value) const {
