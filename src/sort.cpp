@@ -4,7 +4,9 @@
 #include <numeric>
 #include <segue/kernels/host/buckets.hpp>
 #include <segue/kernels/host/sort.hpp>
+#include <span>
 #include <utility>
+#include <vector>
 
 namespace segue::detail {
 namespace {
@@ -27,15 +29,19 @@ void place_keys(const Buckets& buckets, const Source<index_t>& keys, Digit digit
 /// An entry's number above the low bits of its id.
 constexpr unsigned max_low_bits = 16;
 
-void order_bucket(const std::uint64_t* packed, index_t begin, index_t end, index_t* offsets, index_t ids,
-                  index_t* order) {
+/// Replaces the packed entries `[begin, end)` by their numbers, in the order of their ids. They wait in `room`.
+void order_bucket(index_t* __restrict entries, index_t begin, index_t end, index_t* __restrict offsets, index_t ids,
+                  std::uint64_t* __restrict room) {
   const auto low_bits = [](std::uint64_t entry) { return entry % (std::uint64_t{1} << max_low_bits); };
   std::fill_n(offsets, ids, 0);
-  for (index_t i = begin; i < end; ++i) ++offsets[low_bits(packed[i])];
+  for (index_t i = 0; i < end - begin; ++i) {
+    room[i] = static_cast<std::uint64_t>(entries[begin + i]);
+    ++offsets[low_bits(room[i])];
+  }
   std::inclusive_scan(offsets, offsets + ids, offsets, std::plus<>(), begin);
   // Backwards, so that each segment's end becomes its beginning.
-  for (index_t i = end; i-- > begin;)
-    order[--offsets[low_bits(packed[i])]] = static_cast<index_t>(packed[i] >> max_low_bits);
+  for (index_t i = end - begin; i-- > 0;)
+    entries[--offsets[low_bits(room[i])]] = static_cast<index_t>(room[i] >> max_low_bits);
 }
 
 }  // namespace
@@ -66,25 +72,33 @@ SortedKeys radix_sort(HostCall& call, const Source<index_t>& keys, index_t count
 
 EntryOrder order_by_id(HostCall& call, const Source<index_t>& ids, index_t count, index_t segments, index_t* offsets) {
   const auto limit = static_cast<std::uint64_t>(segments);
-  const auto shift =
-      static_cast<unsigned>(std::clamp<index_t>(static_cast<index_t>(std::bit_width(limit)) - 7, 0, max_low_bits));
+  // Buckets of about 8,000 entries stay in the cache, but more than 1,024 would be too many streams to write.
+  const auto bits = [](index_t number) {
+    return static_cast<index_t>(std::bit_width(static_cast<std::uint64_t>(number)));
+  };
+  const index_t bucket_bits = std::clamp<index_t>(bits(count) - 13, 7, 10);
+  const auto shift = static_cast<unsigned>(std::clamp<index_t>(bits(segments) - bucket_bits, 0, max_low_bits));
   const Digit digit{limit, shift, ~std::uint64_t{0}};
   // Lists of 2^48 entries cannot be allocated, so an entry's number always fits above the low bits.
   const Buffer<index_t> order = call.scratch<index_t>("order", count);
-  const Buffer<std::uint64_t> packed = call.scratch<std::uint64_t>("partition", count);
+  const Buffer<std::uint64_t> spare = call.scratch<std::uint64_t>("partition", count);
 
   const Buckets buckets(call, ids, count, digit);
   place_keys(
       buckets, ids, digit,
-      [to = packed.data, low = (std::uint64_t{1} << shift) - 1](index_t place, index_t position, std::uint64_t key) {
+      [to = order.data, low = (std::uint64_t{1} << shift) - 1](index_t place, index_t position, std::uint64_t key) {
         prefetch_for_bucket(to + place);
-        to[place] = static_cast<std::uint64_t>(position) << max_low_bits | (key & low);
+        to[place] = static_cast<index_t>(static_cast<std::uint64_t>(position) << max_low_bits | (key & low));
       });
+  // A worker keeps the room of its largest bucket, so most of the spare memory is never touched.
+  std::vector<std::span<std::uint64_t>> rooms(static_cast<std::size_t>(buckets.workers()));
   buckets.for_each({"sort", "each bucket by the rest of its ids"},
-                   [&](index_t bucket, index_t begin, index_t end, int) {
+                   [&](index_t bucket, index_t begin, index_t end, int worker) {
+                     std::span<std::uint64_t>& room = rooms[static_cast<std::size_t>(worker)];
+                     if (std::ssize(room) < end - begin) room = {spare.data + begin, spare.data + end};
                      const index_t first_id = bucket << shift;
-                     order_bucket(packed.data, begin, end, offsets + first_id,
-                                  smaller(index_t{1} << shift, segments + 1 - first_id), order.data);
+                     order_bucket(order.data, begin, end, offsets + first_id,
+                                  smaller(index_t{1} << shift, segments + 1 - first_id), room.data());
                    });
   return {order, buckets.has_key_at_limit()};
 }
