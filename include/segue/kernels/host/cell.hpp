@@ -62,7 +62,7 @@ SEGUE_HOST_INLINE void add_row(const R& reducer, Cell<R>* cells, const typename 
       add_packs(std::integral_constant<int, 4>{});
   }
   for (; k < width; ++k) {
-    simd::keep_loop(k);
+    if (!__builtin_constant_p(width)) simd::keep_loop(k);
     cells[k].add(reducer, values[k]);
   }
 }

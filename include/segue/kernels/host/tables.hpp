@@ -38,16 +38,18 @@ class TableReduction {
   static constexpr index_t max_always_copied_cells = 512;
   static constexpr index_t max_chunks = 64;
 
-  /// Wider rows are cheaper to group, unless the whole table stays in the cache.
+  /// Wider rows are cheaper to group, unless the whole table stays in a cache.
   static constexpr index_t max_narrow_width = 15;
-  static constexpr index_t max_wide_cells = index_t{1} << 18U;
+  static constexpr index_t max_cached_cells(index_t width) { return width < 32 ? 1 << 20 : 1 << 18; }
   static constexpr index_t block_elements = 4096;
+  static constexpr index_t cells_per_line = larger(1, 64 / sizeof(Cell<R>));
 
  public:
   /// Whether clearing and folding the tables costs little beside filling them.
   static bool suits(index_t entries, index_t segments, index_t width) {
     const index_t entries_per_segment = entries * width < 2 * task_grain ? 1 : 8;
-    const bool is_cached = has_packed_cells<R> && width <= block_elements / 16 && segments <= max_wide_cells / width;
+    const bool is_cached =
+        has_packed_cells<R> && width <= block_elements / 16 && segments <= max_cached_cells(width) / width;
     return (width <= max_narrow_width || is_cached) && segments <= std::numeric_limits<std::int32_t>::max() &&
            segments <= entries / entries_per_segment;
   }
@@ -144,16 +146,24 @@ class TableReduction {
 
   SEGUE_HOST_INLINE void add_rows(const R& reducer, Cell<R>* table, const std::uint32_t* row,
                                   const std::uint32_t* next_row, index_t count, const Input* value) const {
-    const index_t width = width_;
     const bool prefetches = !is_cached();
-    for (index_t i = 0; i < count; ++i) {
-      if (prefetches) {
-        simd::prefetch<Cache::second>(table + next_row[i] * width);
-        simd::prefetch<Cache::second>(table + next_row[i] * width + width - 1);
+    const auto loop = [&](const index_t width) SEGUE_INLINE_LAMBDA {
+      for (index_t i = 0; i < count; ++i) {
+        if (prefetches) {
+          const Cell<R>* const next = table + next_row[i] * width;
+          for (index_t k = 0; k < width; k += cells_per_line) simd::prefetch<Cache::second>(next + k);
+          if (width > 2) simd::prefetch<Cache::second>(next + width - 1);
+        }
+        if (width > 3) simd::prefetch<Cache::second>(simd::displaced(value, i * width + 2 * stream_block));
+        add_row(reducer, table + row[i] * width, value + i * width, static_cast<int>(width));
       }
-      simd::prefetch<Cache::second>(simd::displaced(value, i * width + 2 * stream_block));
-      add_row(reducer, table + row[i] * width, value + i * width, static_cast<int>(width));
+    };
+    // Points in the plane and in space are common, and would spend most of their time on the loop over a row.
+    if constexpr (has_packed_cells<R>) {
+      if (width_ == 2) return loop(2);
+      if (width_ == 3) return loop(3);
     }
+    loop(width_);
   }
 
   template <class Value>
