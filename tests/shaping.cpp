@@ -259,7 +259,7 @@ TEST_CASE("extents that do not fit together throw, with both shapes", "[shaping]
 
 TEST_CASE("prefetching for part of a gather reads no index past the last", "[shaping]") {
   // Only a table too large for the cache is prefetched. A stray index would show under a sanitizer, or be followed.
-  const auto table = segue::eval(segue::arange<float>(1 << 20));
+  const auto table = segue::eval(segue::arange<float>(3 << 20));
   const auto picked =
       segue::gather(table, segue::gather(support::vector_of<int>({7, 8, 9}), support::vector_of<int>({0, 1, 2})));
   CHECK(support::equals(segue::slice(picked, 2, 3) + segue::zeros<float>(segue::shape(40)), std::vector<float>(40, 9)));

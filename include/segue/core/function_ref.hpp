@@ -21,6 +21,7 @@ class FunctionRef<Result(Arguments...)> {
         }) {}
 
   Result operator()(Arguments... arguments) const { return call_(callable_, arguments...); }
+  explicit operator bool() const { return call_ != nullptr; }
 
  private:
   const void* callable_ = nullptr;

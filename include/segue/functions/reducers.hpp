@@ -25,6 +25,8 @@ struct Reducer {
   static constexpr bool is_positional = false;
   /// Whether the result is just the state, even for no entries. Nobody need count the entries then.
   static constexpr bool is_plain = false;
+  /// Whether an entry of 0 lifts to the identity, so that unused lanes need no care.
+  static constexpr bool starts_at_zero = false;
   /// Whether entries may meet in any order, since it changes no bit or the user does not mind.
   static constexpr bool ignores_order = Integer<Block>;
 
@@ -50,6 +52,7 @@ using Accumulator = Reducer<Self, T, sum_t<T>, compute_t<sum_t<T>>, wide_t<sum_t
 template <class T>
 struct Sum : Accumulator<Sum<T>, T> {
   static constexpr bool is_plain = true;
+  static constexpr bool starts_at_zero = true;
 
   SEGUE_INLINE auto identity() const { return compute_t<sum_t<T>>{}; }
 

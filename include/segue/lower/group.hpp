@@ -37,10 +37,15 @@ IndexRule rule_for(const op::ByUnsortedIds<Policy, RefusesRepeats>& by, const Lo
 template <class AnyCall, class By>
 inline constexpr bool refuses_bad = policy_on<AnyCall>(By::policy) == BadIndex::error;
 
+template <class AnyCall, class By, class N, class E>
+Call::Key grouping_key(const LoweredIds<N, E>& ids, const IndexRule& rule) {
+  const index_t variant = 2 * static_cast<index_t>(rule.kind) + (refuses_bad<AnyCall, By> ? 1 : 0);
+  return key_for(ids.evaluator, {ids.count()}, rule, variant);
+}
+
 template <class AnyCall, class By, class N, class E, class Make>
 const OwnedGrouping& group_once(AnyCall& call, const LoweredIds<N, E>& ids, const IndexRule& rule, const Make& make) {
-  const index_t variant = 2 * static_cast<index_t>(rule.kind) + (refuses_bad<AnyCall, By> ? 1 : 0);
-  const Call::Key key = key_for(ids.evaluator, {ids.count()}, rule, variant);
+  const Call::Key key = grouping_key<AnyCall, By>(ids, rule);
   const auto* known = call.template recall<OwnedGrouping>(key);
   return known != nullptr ? *known : call.remember(key, make());
 }

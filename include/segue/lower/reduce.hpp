@@ -2,6 +2,7 @@
 
 // Chooses the kernels of a reduction.
 
+#include <cstdint>
 #include <segue/functions/reducers.hpp>
 #include <segue/lower/group.hpp>
 
@@ -43,6 +44,11 @@ inline constexpr bool is_by_unsorted_ids = false;
 template <BadIndex Policy, bool RefusesRepeats>
 inline constexpr bool is_by_unsorted_ids<op::ByUnsortedIds<Policy, RefusesRepeats>> = true;
 
+template <class By>
+inline constexpr bool is_by_valid_sorted_ids = false;
+template <BadIndex Policy>
+inline constexpr bool is_by_valid_sorted_ids<op::BySortedIds<Policy>> = Policy != BadIndex::skip;
+
 template <class AnyCall, class R, class By, class E, class Ids, class Sink>
 void reduce_by_ids(AnyCall& call, const R& reducer, const By& by, const E& data, const Index<E::rank>& extents,
                    const Ids& ids, const Sink& sink) {
@@ -51,6 +57,17 @@ void reduce_by_ids(AnyCall& call, const R& reducer, const By& by, const E& data,
     if (try_reduce_ungrouped(call, ids.name.operation, reducer, data, extents, ids.evaluator, rule_for(by, ids),
                              refuses_bad<AnyCall, By>, sink)) {
       return;
+    }
+  }
+  if constexpr (is_by_valid_sorted_ids<By> && !AnyCall::on_device &&
+                OneOf<value_t<decltype(ids.evaluator)>, std::int32_t, index_t>) {
+    const IndexRule rule = rule_for(by, ids);
+    const SortedPieces pieces(call, contiguous_data(ids.evaluator, {ids.count()}), ids.count(), product(extents, 1),
+                              rule);
+    if (call.template recall<OwnedGrouping>(grouping_key<AnyCall, By>(ids, rule)) == nullptr && pieces.suit()) {
+      LazyGrouping grouping({by.segments, ids.count()});
+      grouping.for_each_piece = pieces;
+      return reduce_grouped(call, ids.name.operation, reducer, data, extents, grouping, sink);
     }
   }
   // Single elements never need grouping on the host.

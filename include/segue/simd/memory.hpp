@@ -198,9 +198,12 @@ SEGUE_HOST_INLINE void store_set_bits(index_t* to, std::uint64_t bits, index_t f
     const auto mask = static_cast<__mmask16>(bits >> shift);
     const int count = std::popcount(mask);
     const __m512i numbers = _mm512_maskz_compress_epi32(mask, bits_as<__m512i>(lane_numbers<std::int32_t, 16>()));
-    const auto halves = bits_as<Array<Vector<std::int32_t, 8>, 2>>(numbers);
-    store_first(to, convert<index_t>(halves[0]) + (first + shift), count < 8 ? count : 8);
-    if (count > 8) store_first(to + 8, convert<index_t>(halves[1]) + (first + shift), count - 8);
+    const auto low = bits_as<Vector<std::int32_t, 8>>(_mm512_maskz_extracti64x4_epi64(0xf, numbers, 0));
+    store_first(to, convert<index_t>(low) + (first + shift), count < 8 ? count : 8);
+    if (count > 8) {
+      const auto high = bits_as<Vector<std::int32_t, 8>>(_mm512_maskz_extracti64x4_epi64(0xf, numbers, 1));
+      store_first(to + 8, convert<index_t>(high) + (first + shift), count - 8);
+    }
     to += count;
   }
 #else

@@ -52,7 +52,8 @@ SEGUE_INLINE Tile<T, W, N> load_tile(const T* from, Lanes<W, N> lanes) {
   }
 #endif
   SEGUE_UNROLL
-  for (int k = 0; k < N; ++k) tile[k] = N == 1 ? load_short_line<W>(from, lanes.count()) : load<W>(from + lanes.offset(k));
+  for (int k = 0; k < N; ++k)
+    tile[k] = N == 1 ? load_short_line<W>(from, lanes.count()) : load<W>(from + lanes.offset(k));
   return tile;
 }
 
@@ -73,7 +74,8 @@ SEGUE_INLINE Lanes<W, N> unmasked(Lanes<W, N> lanes) {
 }
 
 /// Keeps a loop over lanes a plain loop. Unrolled or vectorised, these fallbacks would be most of a kernel's code.
-SEGUE_INLINE void keep_loop(int& counter) {
+template <class Counter>
+SEGUE_INLINE void keep_loop(Counter& counter) {
 #ifdef SEGUE_SIMD_BYTES
   asm("" : "+r"(counter));
 #else
@@ -81,7 +83,7 @@ SEGUE_INLINE void keep_loop(int& counter) {
 #endif
 }
 
-/// The tile whose lane `i` is `element(i)`. Unused lanes are 0, and `element` never sees them.
+/// The tile, never empty, whose lane `i` is `element(i)`. Unused lanes are 0, and `element` never sees them.
 template <class T, int W, int N, class F>
 SEGUE_INLINE Tile<T, W, N> tabulate(Lanes<W, N> lanes, const F& element) {
   if constexpr (W == 1) {
@@ -92,10 +94,11 @@ SEGUE_INLINE Tile<T, W, N> tabulate(Lanes<W, N> lanes, const F& element) {
     Array<T, W * N> values;
     if constexpr (N == 1) store(&values[0], splat<W>(T{}));
     const int count = lanes.count();
-    for (int i = 0; i < count; ++i) {
+    int i = 0;
+    do {
       keep_loop(i);
       values[i] = element(i);
-    }
+    } while (++i < count);
     return load_tile(&values[0], unmasked(lanes));
   }
 }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <segue/kernels/host/cuts.hpp>
 #include <segue/kernels/host/runs.hpp>
+#include <segue/kernels/host/sorted_pieces.hpp>
 #include <type_traits>
 #include <vector>
 
@@ -23,12 +24,18 @@ class GroupedReduction {
   static constexpr index_t strip_columns = batch_states / 2;
 
  public:
-  GroupedReduction(const R& reducer, const Grouping& grouping, index_t width, ReduceRuns<Partial> reduce_runs,
+  GroupedReduction(const R& reducer, const LazyGrouping& grouping, index_t width, ReduceRuns<Partial> reduce_runs,
                    const Sink<Result>& sink)
       : reducer_(reducer), grouping_(grouping), width_(width), reduce_runs_(reduce_runs), sink_(sink) {}
 
   SEGUE_NOINLINE void run(HostCall& call, const Label& label) const {
     if (!call.will_run(label)) return;
+    if (grouping_.for_each_piece) {
+      return grouping_.for_each_piece(label, [&](const Grouping& piece, index_t first, index_t end) {
+        GroupedReduction(reducer_, piece, width_, reduce_runs_, sink_)
+            .reduce_share({first, 0}, {end, 0}, strip(0), nullptr);
+      });
+    }
     const index_t strips = ceil_div(width_, strip_columns);
     const index_t rows_per_share = ceil_div(task_grain, smaller(width_, strip_columns));
     const index_t shares = smaller((grouping_.entries + grouping_.segments) / rows_per_share, max_tasks / strips);
@@ -56,7 +63,7 @@ class GroupedReduction {
 
   index_t length(index_t segment) const { return grouping_.begin(segment + 1) - grouping_.begin(segment); }
 
-  void reduce_share(const Cut& from, const Cut& to, Strip strip, Total* slots) const {
+  SEGUE_NOINLINE void reduce_share(const Cut& from, const Cut& to, Strip strip, Total* slots) const {
     index_t segment = from.segment;
     if (from.is_inside()) {
       const index_t end = smaller(grouping_.begin(++segment), to.position);
@@ -159,7 +166,7 @@ class GroupedReduction {
   }
 
   R reducer_;
-  Grouping grouping_;
+  LazyGrouping grouping_;
   index_t width_;
   ReduceRuns<Partial> reduce_runs_;
   Sink<Result> sink_;
@@ -167,7 +174,7 @@ class GroupedReduction {
 
 template <class R>
 void reduce_elements(HostCall& call, const char* name, const R& reducer, const Source<typename R::Input>& data,
-                     const Grouping& grouping, const Sink<typename R::Result>& sink) {
+                     const LazyGrouping& grouping, const Sink<typename R::Result>& sink) {
   const ElementRuns<typename R::Monoid> runs{reducer, data, grouping.order};
   GroupedReduction<R>(reducer, grouping, 1, runs, sink).run(call, {name, "fused reduction, with lanes across entries"});
 }
@@ -175,14 +182,14 @@ void reduce_elements(HostCall& call, const char* name, const R& reducer, const S
 /// Reduces all the elements of `data`, taken in row-major order, by a grouping that keeps that order.
 template <class R, class E>
 void reduce_flat(HostCall& call, const char* name, const R& reducer, const E& data, const Index<E::rank>& extents,
-                 const Grouping& grouping, const Sink<typename R::Result>& sink) {
+                 const LazyGrouping& grouping, const Sink<typename R::Result>& sink) {
   reduce_elements(call, name, reducer, Stream(data, extents).source(), grouping, sink);
 }
 
 /// Reduces along the first axis of `data`.
 template <class R, class E>
 void reduce_grouped(HostCall& call, const char* name, const R& reducer, E data, const Index<E::rank>& extents,
-                    const Grouping& grouping, const Sink<typename R::Result>& sink) {
+                    const LazyGrouping& grouping, const Sink<typename R::Result>& sink) {
   if constexpr (E::rank == 1) {
     if (grouping.order == nullptr) return reduce_flat(call, name, reducer, data, extents, grouping, sink);
     const auto in_order = [&](index_t first, index_t count, value_t<E>* to) {

@@ -16,8 +16,8 @@ namespace segue::detail::inline SEGUE_TARGET {
 inline constexpr index_t far_steps = 32;
 inline constexpr index_t near_steps = 14;
 
-/// Covers the columns `[begin, end)` with tiles of at most `N` packs. Calls `f(first, tiles, lanes)` for each stretch of
-/// equal tiles.
+/// Covers the columns `[begin, end)` with tiles of at most `N` packs. Calls `f(first, tiles, lanes)` for each stretch
+/// of equal tiles.
 template <int W, int N, class F>
 SEGUE_HOST_INLINE void cover_with_tiles(index_t begin, index_t end, const F& f) {
   while (end - begin >= Lanes<W, N>::fewest) {
@@ -51,7 +51,8 @@ SEGUE_NOINLINE void map_tiles(const Assignment<E>& shared, const Walk<E::rank>& 
     for (index_t left = walk.steps; left > 0; --left, at = advanced(at, step, 1)) {
       if (__builtin_expect(left > last_with_prefetch, 1)) {
         work.source.template prefetch<last, Cache::second>(advanced(at, step, far_steps), lanes);
-        if constexpr (last > 0) work.source.template prefetch<last, Cache::first>(advanced(at, step, near_steps), lanes);
+        if constexpr (last > 0)
+          work.source.template prefetch<last, Cache::first>(advanced(at, step, near_steps), lanes);
       }
       work.target.store(at, work.source.template load<last>(at, lanes), lanes);
     }

@@ -55,14 +55,15 @@ struct RowRuns {
     constexpr int weight = E::weight + (simd::is_pair<Partial> || !Monoid::takes_packs ? 12 : 0);
     constexpr int packs = weight >= max_inlined_weight || simd::is_pair<Partial> ? 1
                           : weight >= max_inlined_weight / 2                     ? 2
-                          : weight <= 4 && width * sizeof(Partial) < 64         ? 8
+                          : weight <= 4 && width * sizeof(Partial) < 64          ? 8
                                                                                  : 4;
     cover_with_tiles<width, packs>(begin, end, f);
   }
 
   /// Reduces one tile of columns, of every run.
   template <int N>
-  SEGUE_NOINLINE void reduce_tile(const Runs& runs, const Index<E::rank>& at, Lanes<width, N> lanes, Partial* to) const {
+  SEGUE_NOINLINE void reduce_tile(const Runs& runs, const Index<E::rank>& at, Lanes<width, N> lanes,
+                                  Partial* to) const {
     // A copy, so that the compiler need not fear that a store has changed it.
     const RowRuns self = *this;
     if constexpr (is_plain_rows<E> && Monoid::is_plain && width > 1) {
@@ -143,13 +144,13 @@ struct ElementRuns {
         by_position = simd::displaced(window.read(bounds[first], window_end - bounds[first]), -bounds[first]);
       }
       Array<State, width> states;
-      int run = 0;
-      for (; run < group; ++run) {
+      if (group < width) states = simd::splat_tile(monoid.identity(), Lanes<width, width>{});
+      for (index_t run = 0, begin = bounds[first]; run < group; ++run) {
         simd::keep_loop(run);
-        const index_t begin = bounds[first + run];
-        states[run] = reduce(simd::displaced(by_position, begin), begin, bounds[first + run + 1] - begin);
+        const index_t end = bounds[first + run + 1];
+        states.items[run] = reduce(simd::displaced(by_position, begin), begin, end - begin);
+        begin = end;
       }
-      for (; run < width; ++run) states[run] = states[0];
       combine_lanes<width / 2>(states);
       simd::store_first(to + first, states[0], group);
     }
@@ -168,10 +169,12 @@ struct ElementRuns {
 
   SEGUE_HOST_INLINE State reduce(const Input* values, index_t position, index_t length) const {
     // The odd entries come first, so that a short run takes no branch.
-    simd::prefetch<Cache::second>(simd::displaced(values, PFD));
-    const auto odd = static_cast<int>(length <= width ? length : (length - 1) % width + 1);
+    const bool is_short = __builtin_expect(length <= width, 1);
+    const auto odd = static_cast<int>(is_short ? length : (length - 1) % width + 1);
     auto state = lift(values, position, odd);
-    state = simd::select(simd::first_lanes<width>(odd), state, simd::splat<width>(monoid.identity()));
+    if constexpr (!Monoid::starts_at_zero)
+      state = simd::select(simd::first_lanes<width>(odd), state, simd::splat<width>(monoid.identity()));
+    if (is_short) return state;
     for (index_t i = odd; i < length; i += width) state = monoid.combine(state, lift(values + i, position + i, width));
     return state;
   }
