@@ -48,14 +48,22 @@ SEGUE_INLINE void store_raw_first(void* to, Raw<Lane, W> raw, int count) {
 
 #else
 
+#if SEGUE_SIMD_BYTES == 32
+/// A mask of `count` lanes. Reading it from a table is quicker than comparing.
+template <class Lane>
+SEGUE_INLINE __m256i first_bytes(int count) {
+  alignas(64) static constexpr std::int64_t ones_then_zeros[8] = {-1, -1, -1, -1};
+  const auto* const zeros = reinterpret_cast<const char*>(ones_then_zeros + 4);
+  return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(zeros - count * index_t{sizeof(Lane)}));
+}
+#endif
+
 template <class Lane, int W>
 SEGUE_INLINE Raw<Lane, W> load_raw_first(const void* from, int count) {
   Raw<Lane, W> raw{};
 #if SEGUE_SIMD_BYTES == 32
-  if constexpr (sizeof raw == 32) {
-    const auto mask = bits_as<__m256i>(first_lanes<W>(count));
-    return bits_as<Raw<Lane, W>>(_mm256_maskload_ps(static_cast<const float*>(from), mask));
-  }
+  if constexpr (sizeof raw == 32)
+    return bits_as<Raw<Lane, W>>(_mm256_maskload_ps(static_cast<const float*>(from), first_bytes<Lane>(count)));
 #endif
   if (count == W) {
     std::memcpy(&raw, from, sizeof raw);
@@ -171,6 +179,13 @@ SEGUE_INLINE Pack<T, W> load_short_line(const T* from, int count) {
     if (count <= W / 2) {
       const __m256i half = _mm256_maskz_loadu_epi8(static_cast<__mmask32>(first_bytes<T>(count)), from);
       return bits_as<Pack<T, W>>(_mm512_maskz_broadcast_i64x4(0x0f, half));
+    }
+  }
+#elif SEGUE_SIMD_BYTES == 32
+  if constexpr (W > 1 && W * sizeof(T) == 32) {
+    if (count <= W / 2) {
+      const __m128i mask = _mm256_castsi256_si128(first_bytes<T>(count));
+      return bits_as<Pack<T, W>>(_mm256_zextps128_ps256(_mm_maskload_ps(reinterpret_cast<const float*>(from), mask)));
     }
   }
 #endif

@@ -153,6 +153,8 @@ SEGUE_INLINE Vector<To, W> convert_in_range(Vector<From, W> vector) {
 #elif defined(__AVX2__)
   } else if constexpr (std::same_as<From, std::int32_t> && std::same_as<To, index_t>) {
     return bits_as<Vector<To, W>>(_mm256_cvtepi32_epi64(bits_as<__m128i>(vector)));
+  } else if constexpr (std::same_as<From, float> && std::same_as<To, double>) {
+    return bits_as<Vector<To, W>>(_mm256_cvtps_pd(bits_as<__m128>(vector)));
 #endif
   } else {
     return Vector<To, W>::from(vector.raw);

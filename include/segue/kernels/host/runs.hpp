@@ -124,6 +124,9 @@ struct ElementRuns {
   using Partial = typename Monoid::Partial;
   static constexpr int width = Monoid::takes_packs ? reducer_lanes<Monoid> : 1;
   static constexpr index_t window_entries = larger(width, 8) * block_entries;
+  /// Runs of a few entries are common, and a branch on their length is mispredicted. Two masked loads cost less.
+  static constexpr int short_run =
+      simd::register_bytes >= 32 && width > 1 && width < 16 && !simd::is_pair<Partial> ? 2 * width : width;
   using State = simd::Pack<Partial, width>;
 
   Monoid monoid;
@@ -145,10 +148,16 @@ struct ElementRuns {
       }
       Array<State, width> states;
       if (group < width) states = simd::splat_tile(monoid.identity(), Lanes<width, width>{});
+      const bool are_tiny = short_run > width && bounds[first + group] - bounds[first] <= width * width / 2;
       for (index_t run = 0, begin = bounds[first]; run < group; ++run) {
         simd::keep_loop(run);
         const index_t end = bounds[first + run + 1];
-        states.items[run] = reduce(simd::displaced(by_position, begin), begin, end - begin);
+        // Masked loads do not set off every processor's own prefetcher.
+        simd::prefetch<Cache::first>(simd::displaced(by_position, begin + stream_block));
+        const Input* const values = simd::displaced(by_position, begin);
+        // With a lane of the identity in it, one pack gives the same bits as two.
+        states.items[run] = are_tiny && end - begin < width ? lift_first(values, begin, static_cast<int>(end - begin))
+                                                            : reduce(values, begin, end - begin);
         begin = end;
       }
       combine_lanes<width / 2>(states);
@@ -157,8 +166,7 @@ struct ElementRuns {
   }
 
  private:
-  SEGUE_HOST_INLINE auto lift(const Input* values, index_t position, int count) const {
-    const auto pack = simd::load_first<width>(values, count);
+  SEGUE_HOST_INLINE auto lift(const simd::Pack<Input, width>& pack, index_t position, int count) const {
     if constexpr (Monoid::is_positional) {
       return monoid.lift(pack, order != nullptr ? simd::load_first<width>(order + position, count)
                                                 : simd::count_from<width>(position));
@@ -167,15 +175,24 @@ struct ElementRuns {
     }
   }
 
+  /// Up to a pack of entries, and the identity in the other lanes.
+  SEGUE_HOST_INLINE State lift_first(const Input* values, index_t position, int count) const {
+    const State state = lift(simd::load_first<width>(values, count), position, count);
+    if constexpr (Monoid::starts_at_zero) return state;
+    return simd::select(simd::first_lanes<width>(count), state, simd::splat<width>(monoid.identity()));
+  }
+
   SEGUE_HOST_INLINE State reduce(const Input* values, index_t position, index_t length) const {
     // The odd entries come first, so that a short run takes no branch.
-    const bool is_short = __builtin_expect(length <= width, 1);
-    const auto odd = static_cast<int>(is_short ? length : (length - 1) % width + 1);
-    auto state = lift(values, position, odd);
-    if constexpr (!Monoid::starts_at_zero)
-      state = simd::select(simd::first_lanes<width>(odd), state, simd::splat<width>(monoid.identity()));
+    const bool is_short = __builtin_expect(length <= short_run, 1);
+    const auto odd = static_cast<int>(is_short ? length : (length - 1) % short_run + 1);
+    const int first = odd < width ? odd : width;
+    State state = lift_first(values, position, first);
+    if constexpr (short_run > width)
+      state = monoid.combine(state, lift_first(values + first, position + first, odd - first));
     if (is_short) return state;
-    for (index_t i = odd; i < length; i += width) state = monoid.combine(state, lift(values + i, position + i, width));
+    for (index_t i = odd; i < length; i += width)
+      state = monoid.combine(state, lift(simd::load<width>(values + i), position + i, width));
     return state;
   }
 
