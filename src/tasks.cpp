@@ -35,6 +35,22 @@ void HostCall::run_tasks(const Label& label, index_t tasks, FunctionRef<void(ind
   });
 }
 
+void HostCall::run_in_turn(const Label& label, index_t tasks, FunctionRef<void(index_t, int)> task,
+                           FunctionRef<void(index_t, int)> commit) {
+  // Numbers are taken in order, so a worker only ever waits for one that is running.
+  std::atomic<index_t> next = 0;
+  std::atomic<index_t> committed = 0;
+  run_tasks(label, smaller(workers_, tasks), [&](index_t, int worker) {
+    for (index_t number = next++; number < tasks; number = next++) {
+      task(number, worker);
+      for (index_t seen = committed; seen != number; seen = committed) committed.wait(seen);
+      commit(number, worker);
+      ++committed;
+      committed.notify_all();
+    }
+  });
+}
+
 void HostCall::run_shares(const Label& label, const Shares& shares, FunctionRef<void(index_t, index_t)> part) {
   run_tasks(label, shares.parts(), [&](index_t number, int) { part(shares.begin(number), shares.end(number)); });
 }

@@ -29,6 +29,7 @@ const std::vector<Problem> problems{
     {"one long segment", 300'000, 1, 1},
     {"few bins", 300'000, 100, 1},
     {"many bins", 300'000, 10'000, 1},
+    {"tables past the cache, which few threads fold as they go", 2'000'000, 140'000, 1},
     {"more bins than entries", 100'000, 200'000, 1},
     {"narrow rows", 60'000, 300, 5},
     {"wide rows", 70'000, 300, 17},

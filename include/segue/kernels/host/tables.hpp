@@ -64,34 +64,48 @@ class TableReduction {
         copy_cells_(ceil_div((segments + 1) * width, 8) * 8),
         table_cells_(copy_cells_ * (is_copied_ ? copies : 1)),
         chunks_(entries, count_chunks(call, entries)),
-        tables_(call.scratch<Cell<R>>("tables", chunks_.parts(), table_cells_)) {}
+        folds_in_turn_(!is_cached() && index_t{call.workers()} * call.workers() <= chunks_.parts() &&
+                       call.workers() + 1 < chunks_.parts()),
+        tables_(call.scratch<Cell<R>>("tables", folds_in_turn_ ? call.workers() + 1 : chunks_.parts(), table_cells_)) {}
 
   /// Tells whether some id was bad, if `looks_for_bad`.
   bool fill(const char* name, const Source<std::uint32_t>& rows, const Source<Input>& values,
             bool looks_for_bad) const {
     std::atomic<bool> has_bad = false;
-    call_->run_tasks({name, "fused reduction into private tables"}, chunks_.parts(), [&](index_t chunk, int) {
-      if (fill_chunk(chunk, rows, values, looks_for_bad)) has_bad = true;
-    });
+    const Label label{name, "fused reduction into private tables"};
+    const auto fill_table = [&](index_t chunk, int worker) {
+      if (fill_chunk(table_at(folds_in_turn_ && chunk > 0 ? worker + 1 : chunk), chunk, rows, values, looks_for_bad))
+        has_bad = true;
+    };
+    if (folds_in_turn_) {
+      call_->run_in_turn(label, chunks_.parts(), fill_table, [&](index_t chunk, int worker) {
+        if (chunk > 0) merge(table_at(0), table_at(worker + 1), segments_ * width_);
+      });
+    } else {
+      call_->run_tasks(label, chunks_.parts(), fill_table);
+    }
     return has_bad;
   }
 
   void fold(const Sink<typename R::Result>& sink) const {
     const index_t cells = segments_ * width_;
-    const Shares shares(cells, larger(1, smaller(cells * chunks_.parts() / task_grain, max_tasks)));
+    const index_t unfolded = folds_in_turn_ ? 1 : chunks_.parts();
+    const Shares shares(cells, larger(1, smaller(cells * unfolded / task_grain, max_tasks)));
     call_->run_shares({"fold", "the private tables, in order"}, shares, [&](index_t begin, index_t end) {
       for_each_block(begin, end, sink.capacity, [&](index_t first, index_t count) {
-        Cell<R>* const __restrict total = tables_.data + first;
-        for (index_t chunk = 1; chunk < chunks_.parts(); ++chunk) {
-          const Cell<R>* const __restrict next = total + chunk * table_cells_;
-          for (index_t i = 0; i < count; ++i) total[i].merge(reducer_, next[i]);
-        }
-        write_cells(reducer_, total, first, count, sink);
+        for (index_t next = 1; next < unfolded; ++next) merge(table_at(0) + first, table_at(next) + first, count);
+        write_cells(reducer_, table_at(0) + first, first, count, sink);
       });
     });
   }
 
  private:
+  Cell<R>* table_at(index_t number) const { return tables_.data + number * table_cells_; }
+
+  SEGUE_NOINLINE void merge(Cell<R>* __restrict total, const Cell<R>* __restrict next, index_t count) const {
+    for (index_t i = 0; i < count; ++i) total[i].merge(reducer_, next[i]);
+  }
+
   index_t count_chunks(const HostCall& call, index_t entries) const {
     const index_t work = entries * width_;
     const index_t affordable =
@@ -102,10 +116,9 @@ class TableReduction {
     return R::ignores_order ? chunks : static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(chunks)));
   }
 
-  SEGUE_NOINLINE bool fill_chunk(index_t chunk, const Source<std::uint32_t>& rows, const Source<Input>& values,
-                                 bool looks_for_bad) const {
+  SEGUE_NOINLINE bool fill_chunk(Cell<R>* table, index_t chunk, const Source<std::uint32_t>& rows,
+                                 const Source<Input>& values, bool looks_for_bad) const {
     const R reducer = reducer_;
-    Cell<R>* const table = tables_.data + chunk * table_cells_;
     std::fill_n(table, table_cells_, Cell<R>::empty(reducer));
 
     // The rows of this block and the next, whose cells are fetched meanwhile.
@@ -136,9 +149,7 @@ class TableReduction {
       std::swap(row, next_row);
     });
 
-    for (index_t copy = copy_cells_; copy < table_cells_; copy += copy_cells_) {
-      for (index_t cell = 0; cell < segments_; ++cell) table[cell].merge(reducer, table[copy + cell]);
-    }
+    for (index_t copy = copy_cells_; copy < table_cells_; copy += copy_cells_) merge(table, table + copy, segments_);
     return has_bad;
   }
 
@@ -201,6 +212,9 @@ class TableReduction {
   index_t copy_cells_;
   index_t table_cells_;
   Shares chunks_;
+  /// Fresh pages cost as much as folding, so a few workers each reuse one large table, and fold it into the first as
+  /// they go. Many would queue for that.
+  bool folds_in_turn_;
   Buffer<Cell<R>> tables_;
 };
 

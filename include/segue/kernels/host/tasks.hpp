@@ -40,6 +40,11 @@ class HostCall : public Call {
   /// Runs `task(number, worker)` for each number. A single task runs on the calling thread, without a launch.
   void run_tasks(const Label& label, index_t tasks, FunctionRef<void(index_t, int)> task);
 
+  /// Runs `task(number, worker)` for each number, and then `commit` with the same arguments. The commits take turns, in
+  /// the order of their numbers.
+  void run_in_turn(const Label& label, index_t tasks, FunctionRef<void(index_t, int)> task,
+                   FunctionRef<void(index_t, int)> commit);
+
   /// Runs `part(begin, end)` for each share.
   void run_shares(const Label& label, const Shares& shares, FunctionRef<void(index_t, index_t)> part);
 
