@@ -1,6 +1,8 @@
 #pragma once
 
 #include <segue/evaluators/evaluator.hpp>
+#include <segue/evaluators/strided.hpp>
+#include <type_traits>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -77,6 +79,53 @@ struct Concatenated : Evaluator<value_t<First>, First::rank, simd::widest(First:
 template <int Cut, class First, class Second>
 const value_t<First>* contiguous_data(const Concatenated<Cut, First, Second>& both, const Index<First::rank>& extents) {
   return both.split == max_index ? contiguous_data(both.first, extents) : nullptr;
+}
+
+/// `Concatenated` for two tensors. A gather jumps between them and would mispredict a branch, so they are looked up.
+template <int Cut, class T, int Rank>
+struct ConcatenatedTensors : Evaluator<T, Rank, 0, 2> {
+  /// Both take the coordinates of the whole.
+  Array<Strided<T, Rank>, 2> parts;
+  index_t split;
+
+  SEGUE_INLINE const T& get(const Index<Rank>& at) const { return part_at(at).get(at); }
+
+  template <int Axis, int W, int N>
+  SEGUE_INLINE Tile<T, W, N> load(const Index<Rank>& at, Lanes<W, N> lanes) const {
+    if constexpr (Axis == Cut) {
+      if (at[Cut] < split && lanes.count() > split - at[Cut]) return load_by_element<Axis>(*this, at, lanes);
+    }
+    return part_at(at).template load<Axis>(at, lanes);
+  }
+
+  template <int Axis, Cache Into, int W, int N>
+  SEGUE_INLINE void prefetch(const Index<Rank>& at, Lanes<W, N> lanes) const {
+    part_at(at).template prefetch<Axis, Into>(at, lanes);
+  }
+
+  int join(const Index<Rank>& extents) {
+    return Cut + 2 < Rank ? fewer(Rank - 1 - Cut, fewer(parts[0].join(extents), parts[1].join(extents))) : 1;
+  }
+
+ private:
+  SEGUE_INLINE const Strided<T, Rank>& part_at(const Index<Rank>& at) const { return parts[at[Cut] >= split ? 1 : 0]; }
+};
+
+template <int Cut, class T, int Rank>
+const T* contiguous_data(const ConcatenatedTensors<Cut, T, Rank>& both, const Index<Rank>& extents) {
+  return both.split == max_index ? contiguous_data(both.parts[0], extents) : nullptr;
+}
+
+/// The evaluator that a host takes for a concatenation. A device would have to keep a table of parts in memory.
+template <int Cut, class First, class Second>
+auto for_host(const Concatenated<Cut, First, Second>& both) {
+  if constexpr (std::is_same_v<First, Strided<value_t<First>, First::rank>> && std::is_same_v<First, Second>) {
+    Second second = both.second;
+    if (both.split != max_index) second.data = simd::displaced(second.data, -both.split * second.strides[Cut]);
+    return ConcatenatedTensors<Cut, value_t<First>, First::rank>{{}, {{both.first, second}}, both.split};
+  } else {
+    return both;
+  }
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET
