@@ -65,11 +65,13 @@ Matrix features(const Graph& graph, index_t part, index_t parts) {
 
 using Layer = std::function<Matrix()>;
 
-Layer plain_layer(const Graph& graph) {
+/// Part `part` of `parts` of the result, from a copy of all the features.
+Layer plain_layer(const Graph& graph, index_t part, index_t parts) {
   const auto x = features(graph, 0, 1);
-  const auto src = part_of(graph.src, 0, 1);
-  const auto w = part_of(graph.w, 0, 1);
-  const auto to = sg::segments<Space>(part_of(graph.dst, 0, 1), graph.nodes);
+  const auto src = part_of(graph.src, part, parts);
+  const auto w = part_of(graph.w, part, parts);
+  const index_t rows = graph.nodes / parts;
+  const auto to = sg::segments<Space>(part_of(graph.dst, part, parts) - part * rows, rows);
   return [=] { return sg::eval<Space>(sg::relu(sg::segment_sum(sg::gather(x, src) * sg::expand_dims<1>(w), to))); };
 }
 
@@ -126,18 +128,20 @@ int compare_layers(int argc, char** argv) {
   }
 
   const Graph graph(is_small ? 2'000 : 200'000);
-  std::array<Layer, 3> layers{plain_layer(graph), mpi_layer(graph, MPI_COMM_SELF), mpi_layer(graph, world)};
+  // The last has nothing to exchange, so it shows what this machine's memory allows two processes.
+  std::array<Layer, 4> layers{plain_layer(graph, 0, 1), mpi_layer(graph, MPI_COMM_SELF), mpi_layer(graph, world),
+                              plain_layer(graph, world.rank(), 2)};
   world.together([&] {
     const Matrix expected = layers[0]();
-    if (!matches(layers[1](), expected.data()) ||
-        !matches(layers[2](), expected.data() + world.rank() * expected.size() / 2)) {
+    const float* const own_half = expected.data() + world.rank() * expected.size() / 2;
+    if (!matches(layers[1](), expected.data()) || !matches(layers[2](), own_half) || !matches(layers[3](), own_half)) {
       throw sg::Error("the results differ from plain segue's");
     }
   });
   if (world.rank() == 1) layers[0] = layers[1] = nullptr;
 
   const int turns = is_small ? 3 : 31;
-  std::array<std::vector<double>, 3> seconds;
+  std::array<std::vector<double>, 4> seconds;
   for (int turn = 0; turn < turns; ++turn) {
     for (std::size_t side = 0; side < layers.size(); ++side) seconds[side].push_back(seconds_for(layers[side]));
   }
@@ -145,10 +149,12 @@ int compare_layers(int argc, char** argv) {
   const double plain = median(seconds[0]);
   const double one = median(seconds[1]);
   const double two = median(seconds[2]);
+  const double apart = median(seconds[3]);
   std::cout << std::fixed << std::setprecision(2) << "graph_conv: " << graph.nodes << " nodes, " << graph.src.size()
             << " edges, width " << width << ", median of " << turns << " turns\n"
             << "plain segue " << 1e3 * plain << " ms, one rank " << 1e3 * one << " ms, two ranks " << 1e3 * two
-            << " ms\n"
+            << " ms, two plain halves " << 1e3 * apart << " ms\n"
+            << "speed of two plain halves over one: " << plain / apart << " (with no messages)\n"
             << "speed of two ranks over one rank:   " << one / two << " (target: 1.50 or more)\n"
             << "time of one rank over plain segue:  " << one / plain << " (target: 1.15 or less)\n";
   return EXIT_SUCCESS;
