@@ -1,7 +1,8 @@
 # Rearranges the compile commands for clang-tidy, which spends most of its time on the headers that every file shares.
-# It gets the tests as a few merged files, and the small programs as two.
+# It gets the library and the tests as a few merged files, and the small programs as three.
 
 set_target_properties(segue_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24 DISABLE_PRECOMPILE_HEADERS ON)
+set_target_properties(segue PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 # Each program goes into a namespace of its own, after its headers, whose guards then keep them out of it.
 function(segue_merge_programs merged)
@@ -38,6 +39,9 @@ endfunction()
 
 get_property(programs GLOBAL PROPERTY segue_programs)
 segue_merge_programs(segue_merged_programs TARGETS ${programs} SOURCES "${PROJECT_SOURCE_DIR}/tests/consumer/layer.cpp")
+
+segue_merge_programs(segue_merged_mpi_programs TARGETS segue_example_pagerank_mpi segue_graph_conv_mpi)
+target_link_libraries(segue_merged_mpi_programs PRIVATE segue::mpi)
 
 get_property(workloads GLOBAL PROPERTY segue_workloads)
 segue_merge_programs(segue_merged_workloads TARGETS ${workloads})

@@ -18,3 +18,5 @@ foreach(name IN LISTS names)
                    "-Dthread_counts=${thread_counts}" -P "${CMAKE_CURRENT_SOURCE_DIR}/${check}")
   set_tests_properties(program.${name} PROPERTIES LABELS programs)
 endforeach()
+# The longest test starts first.
+set_tests_properties(program.same_bits PROPERTIES COST 100)

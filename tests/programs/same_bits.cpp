@@ -29,7 +29,6 @@ const std::vector<Problem> problems{
     {"one long segment", 300'000, 1, 1},
     {"few bins", 300'000, 100, 1},
     {"many bins", 300'000, 10'000, 1},
-    {"tables past the cache, which few threads fold as they go", 2'000'000, 140'000, 1},
     {"more bins than entries", 100'000, 200'000, 1},
     {"narrow rows", 60'000, 300, 5},
     {"wide rows", 70'000, 300, 17},
@@ -72,6 +71,19 @@ std::string hashes_on(const Problem& problem) {
   return hashes;
 }
 
+/// Tables past the cache, which a few threads fold as they go, and more threads at the end.
+template <class Space>
+std::string hash_of_large_tables() {
+  const index_t entries = 100'000;
+  const index_t segments = 8200;
+  support::Random random(8);
+  const auto values = random.reals<float>(entries * 16);
+  const auto ids = random.skewed_ids(entries, segments);
+  const auto rows = sg::to_space<Space>(sg::wrap(values.data(), sg::shape(entries, index_t{16})));
+  const auto sums = sg::unsorted_segment_sum(rows, sg::to_space<Space>(sg::wrap(ids)), segments);
+  return std::to_string(hash_of_bits(sg::eval<Space>(sums)));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -86,5 +98,6 @@ int main(int argc, char** argv) {
       status = EXIT_FAILURE;
     }
   }
+  std::cout << "large tables: " << hash_of_large_tables<support::Space>() << '\n';
   return status;
 }
