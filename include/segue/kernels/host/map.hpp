@@ -72,7 +72,10 @@ template <class E>
 SEGUE_NOINLINE void map_range(const Assignment<E>& work, index_t first, index_t count) {
   constexpr int last = E::rank - 1;
   constexpr int width = reads_by_element<E> ? 1 : simd::lanes_for<E::lane_bytes>;
-  constexpr int packs = E::weight <= 4 && !Text<value_t<E>> ? 4 : 1;
+  // Large tiles cost compile time, but finding a gathered row for less than a cache line costs more than the work on
+  // it.
+  constexpr bool needs_two = last > 0 && width > 1 && simd::register_bytes < 64 && E::weight <= 8;
+  constexpr int packs = E::weight <= 4 && !Text<value_t<E>> ? 4 : needs_two ? 2 : 1;
   constexpr index_t max_slab = 512;
   // So few that they stay in the cache from one column of tiles to the next.
   constexpr index_t max_elements_across = 4096;

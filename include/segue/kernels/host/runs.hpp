@@ -37,27 +37,33 @@ struct RowRuns {
   Grouping grouping;
 
   void operator()(const Runs& runs, Partial* to) const {
-    Index<E::rank> at = unravel_axes<1, E::rank>(runs.first_column, extents);
-    for (index_t done = 0; done < runs.columns; at[last] = 0, next_line<1>(at, extents)) {
-      const index_t begin = at[last];
-      const index_t end = smaller(extents[last], begin + runs.columns - done);
-      for_tiles(begin, end, [&](index_t first, index_t tiles, auto lanes) {
-        for (at[last] = first; tiles > 0; --tiles, at[last] += lanes.count(), done += lanes.count())
-          reduce_tile(runs, at, lanes, to + done);
-      });
+    if (runs.columns <= max_packs * width) return reduce_tiles(runs, to);
+    // Each tile is a pass over the rows, and memory gives the parts of a row faster if they are asked for together.
+    for (index_t first = 0, end = 0; first < runs.count; first = end) {
+      while (end < runs.count && runs.bounds[end] - runs.bounds[first] < pass_entries) ++end;
+      reduce_tiles({runs.bounds + first, end - first, runs.first_column, runs.columns}, to + first * runs.columns);
     }
   }
 
  private:
+  static constexpr index_t pass_entries = 16;
+  static constexpr int weight = E::weight + (simd::is_pair<Partial> || !Monoid::takes_packs ? 12 : 0);
   /// Large tiles pay for light work only, and cost compile time.
-  template <class F>
-  SEGUE_HOST_INLINE static void for_tiles(index_t begin, index_t end, const F& f) {
-    constexpr int weight = E::weight + (simd::is_pair<Partial> || !Monoid::takes_packs ? 12 : 0);
-    constexpr int packs = weight >= max_inlined_weight || simd::is_pair<Partial> ? 1
-                          : weight >= max_inlined_weight / 2                     ? 2
-                          : weight <= 4 && width * sizeof(Partial) < 64          ? 8
-                                                                                 : 4;
-    cover_with_tiles<width, packs>(begin, end, f);
+  static constexpr index_t max_packs = weight >= max_inlined_weight || simd::is_pair<Partial> ? 1
+                                       : weight >= max_inlined_weight / 2                     ? 2
+                                       : weight <= 4 && width * sizeof(Partial) < 64          ? 8
+                                                                                              : 4;
+
+  SEGUE_NOINLINE void reduce_tiles(const Runs& runs, Partial* to) const {
+    Index<E::rank> at = unravel_axes<1, E::rank>(runs.first_column, extents);
+    for (index_t done = 0; done < runs.columns; at[last] = 0, next_line<1>(at, extents)) {
+      const index_t begin = at[last];
+      const index_t end = smaller(extents[last], begin + runs.columns - done);
+      cover_with_tiles<width, max_packs>(begin, end, [&](index_t first, index_t tiles, auto lanes) {
+        for (at[last] = first; tiles > 0; --tiles, at[last] += lanes.count(), done += lanes.count())
+          reduce_tile(runs, at, lanes, to + done);
+      });
+    }
   }
 
   /// Reduces one tile of columns, of every run.
