@@ -16,6 +16,8 @@ add_executable(segue_tests ${sources})
 target_link_libraries(segue_tests PRIVATE segue::segue segue_own_flags segue_test_settings Catch2::Catch2)
 # Files that are compiled together share the kernels that they have in common.
 set_target_properties(segue_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9)
+# The whole matrix compiles a fifth sooner at -O2. The programs, examples and benchmarks stay at -O3.
+target_compile_options(segue_tests PRIVATE $<$<AND:$<BOOL:${SEGUE_FULL_TEST_MATRIX}>,$<CONFIG:Release>>:-O2>)
 if(NOT Kokkos_ENABLE_CUDA)
   target_precompile_headers(segue_tests PRIVATE
     <segue/segue.hpp> <catch2/catch_test_macros.hpp> <catch2/catch_template_test_macros.hpp>)
