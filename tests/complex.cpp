@@ -33,10 +33,9 @@ std::vector<T> random_complex(support::Random& random, Index count) {
 
 template <class E>
 support::Verdict is_near(const E& actual, const std::vector<Exact>& expected, double tolerance) {
-  std::vector<Exact> found;
-  for (const auto& value : sg::to_vector(actual)) found.push_back(exact(value));
-  return support::compare(found, expected,
-                          [&](Exact a, Exact b) { return std::abs(a - b) <= tolerance * (1 + std::abs(b)); });
+  return support::compare(sg::to_vector(actual), expected, [&](const auto& a, Exact b) {
+    return std::abs(exact(a) - b) <= tolerance * (1 + std::abs(b));
+  });
 }
 
 }  // namespace
