@@ -72,8 +72,7 @@ template <class E>
 SEGUE_NOINLINE void map_range(const Assignment<E>& work, index_t first, index_t count) {
   constexpr int last = E::rank - 1;
   constexpr int width = reads_by_element<E> ? 1 : simd::lanes_for<E::lane_bytes>;
-  // Large tiles cost compile time, but finding a gathered row for less than a cache line costs more than the work on
-  // it.
+  // Large tiles cost compile time, but finding a gathered row pays only for a whole cache line.
   constexpr bool needs_two = last > 0 && width > 1 && simd::register_bytes < 64 && E::weight <= 8;
   constexpr int packs = E::weight <= 4 && !Text<value_t<E>> ? 4 : needs_two ? 2 : 1;
   constexpr index_t max_slab = 512;
