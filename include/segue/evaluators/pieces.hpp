@@ -38,93 +38,90 @@ struct Sliced : Evaluator<value_t<Inner>, Inner::rank, Inner::lane_bytes, Inner:
   }
 };
 
-/// `First` and then `Second` along the axis `Cut`.
+/// The parts of a concatenation, chosen by a branch.
 template <int Cut, class First, class Second>
-struct Concatenated : Evaluator<value_t<First>, First::rank, simd::widest(First::lane_bytes, Second::lane_bytes),
-                                First::weight + Second::weight + 2> {
-  using At = Index<First::rank>;
+struct AnyParts : Evaluator<value_t<First>, First::rank, simd::widest(First::lane_bytes, Second::lane_bytes),
+                            First::weight + Second::weight + 2> {
   First first;
   Second second;
-  /// Where `Second` begins, or `max_index` if it is empty: a whole of extent 1 must ignore its coordinate.
+
+  /// Calls `read(part, there)` with the part that holds `at`, and the coordinates to ask it for.
+  template <class Read>
+  SEGUE_INLINE auto visit(const Index<First::rank>& at, index_t split, const Read& read) const {
+    if (at[Cut] < split) return read(first, at);
+    return read(second, moved<Cut>(at, -split));
+  }
+
+  int join(const Index<First::rank>& extents) { return fewer(first.join(extents), second.join(extents)); }
+  const First& front() const { return first; }
+};
+
+/// Two tensors, which are looked up: a gather jumps between them, and would mispredict a branch.
+template <int Cut, class T, int Rank>
+struct StoredParts : Evaluator<T, Rank, 0, 2> {
+  /// Both take the coordinates of the whole.
+  Array<Strided<T, Rank>, 2> parts;
+
+  template <class Read>
+  SEGUE_INLINE auto visit(const Index<Rank>& at, index_t split, const Read& read) const {
+    return read(parts[at[Cut] >= split ? 1 : 0], at);
+  }
+
+  int join(const Index<Rank>& extents) { return fewer(parts[0].join(extents), parts[1].join(extents)); }
+  const Strided<T, Rank>& front() const { return parts[0]; }
+};
+
+/// One part and then another along the axis `Cut`.
+template <int Cut, class Parts>
+struct Concatenated : Evaluator<value_t<Parts>, Parts::rank, Parts::lane_bytes, Parts::weight> {
+  using At = Index<Parts::rank>;
+  Parts parts;
+  /// Where the second part begins, or `max_index` if it is empty: a whole of extent 1 must ignore its coordinate.
   index_t split;
 
-  SEGUE_INLINE value_t<First> get(const At& at) const {
-    if (at[Cut] < split) return first.get(at);
-    return second.get(moved<Cut>(at, -split));
+  SEGUE_INLINE value_t<Parts> get(const At& at) const {
+    return parts.visit(at, split,
+                       [](const auto& part, const At& there) SEGUE_INLINE_LAMBDA { return part.get(there); });
   }
 
   template <int Axis, int W, int N>
-  SEGUE_INLINE Tile<value_t<First>, W, N> load(const At& at, Lanes<W, N> lanes) const {
-    if (at[Cut] >= split) return second.template load<Axis>(moved<Cut>(at, -split), lanes);
+  SEGUE_INLINE Tile<value_t<Parts>, W, N> load(const At& at, Lanes<W, N> lanes) const {
     if constexpr (Axis == Cut) {
-      if (lanes.count() > split - at[Cut]) return load_by_element<Axis>(*this, at, lanes);
+      if (straddles(at, lanes.count())) return load_by_element<Axis>(*this, at, lanes);
     }
-    return first.template load<Axis>(at, lanes);
+    return parts.visit(at, split, [&](const auto& part, const At& there) SEGUE_INLINE_LAMBDA {
+      return part.template load<Axis>(there, lanes);
+    });
   }
 
   template <int Axis, Cache Into, int W, int N>
   SEGUE_INLINE void prefetch(const At& at, Lanes<W, N> lanes) const {
-    if (at[Cut] >= split) {
-      second.template prefetch<Axis, Into>(moved<Cut>(at, -split), lanes);
-    } else if (Axis != Cut || lanes.count() <= split - at[Cut]) {
-      first.template prefetch<Axis, Into>(at, lanes);
-    }
+    if (Axis == Cut && straddles(at, lanes.count())) return;
+    parts.visit(at, split, [&](const auto& part, const At& there) SEGUE_INLINE_LAMBDA {
+      part.template prefetch<Axis, Into>(there, lanes);
+    });
   }
 
-  int join(const At& extents) {
-    return Cut + 2 < First::rank ? fewer(First::rank - 1 - Cut, fewer(first.join(extents), second.join(extents))) : 1;
-  }
-};
-
-template <int Cut, class First, class Second>
-const value_t<First>* contiguous_data(const Concatenated<Cut, First, Second>& both, const Index<First::rank>& extents) {
-  return both.split == max_index ? contiguous_data(both.first, extents) : nullptr;
-}
-
-/// `Concatenated` for two tensors. A gather jumps between them and would mispredict a branch, so they are looked up.
-template <int Cut, class T, int Rank>
-struct ConcatenatedTensors : Evaluator<T, Rank, 0, 2> {
-  /// Both take the coordinates of the whole.
-  Array<Strided<T, Rank>, 2> parts;
-  index_t split;
-
-  SEGUE_INLINE const T& get(const Index<Rank>& at) const { return part_at(at).get(at); }
-
-  template <int Axis, int W, int N>
-  SEGUE_INLINE Tile<T, W, N> load(const Index<Rank>& at, Lanes<W, N> lanes) const {
-    if constexpr (Axis == Cut) {
-      if (at[Cut] < split && lanes.count() > split - at[Cut]) return load_by_element<Axis>(*this, at, lanes);
-    }
-    return part_at(at).template load<Axis>(at, lanes);
-  }
-
-  template <int Axis, Cache Into, int W, int N>
-  SEGUE_INLINE void prefetch(const Index<Rank>& at, Lanes<W, N> lanes) const {
-    part_at(at).template prefetch<Axis, Into>(at, lanes);
-  }
-
-  int join(const Index<Rank>& extents) {
-    return Cut + 2 < Rank ? fewer(Rank - 1 - Cut, fewer(parts[0].join(extents), parts[1].join(extents))) : 1;
-  }
+  int join(const At& extents) { return Cut + 2 < Parts::rank ? fewer(Parts::rank - 1 - Cut, parts.join(extents)) : 1; }
 
  private:
-  SEGUE_INLINE const Strided<T, Rank>& part_at(const Index<Rank>& at) const { return parts[at[Cut] >= split ? 1 : 0]; }
+  SEGUE_INLINE bool straddles(const At& at, index_t count) const { return at[Cut] < split && count > split - at[Cut]; }
 };
 
-template <int Cut, class T, int Rank>
-const T* contiguous_data(const ConcatenatedTensors<Cut, T, Rank>& both, const Index<Rank>& extents) {
-  return both.split == max_index ? contiguous_data(both.parts[0], extents) : nullptr;
+template <int Cut, class Parts>
+const value_t<Parts>* contiguous_data(const Concatenated<Cut, Parts>& both, const Index<Parts::rank>& extents) {
+  return both.split == max_index ? contiguous_data(both.parts.front(), extents) : nullptr;
 }
 
-/// The evaluator that a host takes for a concatenation. A device would have to keep a table of parts in memory.
-template <int Cut, class First, class Second>
-auto for_host(const Concatenated<Cut, First, Second>& both) {
-  if constexpr (std::is_same_v<First, Strided<value_t<First>, First::rank>> && std::is_same_v<First, Second>) {
-    Second second = both.second;
-    if (both.split != max_index) second.data = simd::displaced(second.data, -both.split * second.strides[Cut]);
-    return ConcatenatedTensors<Cut, value_t<First>, First::rank>{{}, {{both.first, second}}, both.split};
+/// A device always branches, since it would have to keep a table of parts in memory.
+template <int Cut, bool OnDevice, class First, class Second>
+auto concatenated(const First& first, Second second, index_t split) {
+  using T = value_t<First>;
+  if constexpr (!OnDevice && std::is_same_v<First, Strided<T, First::rank>> && std::is_same_v<First, Second>) {
+    if (split != max_index) second.data = simd::displaced(second.data, -split * second.strides[Cut]);
+    return Concatenated<Cut, StoredParts<Cut, T, First::rank>>{{}, {{}, {{first, second}}}, split};
   } else {
-    return both;
+    return Concatenated<Cut, AnyParts<Cut, First, Second>>{{}, {{}, first, second}, split};
   }
 }
 

@@ -109,12 +109,7 @@ auto lower_op(AnyCall& call, op::Concat<Axis> /*concat*/, const N& node) {
   auto first = lower(call, operand<0>(node));
   auto second = lower(call, operand<1>(node));
   const index_t split = operand<1>(node).extent(Axis) == 0 ? max_index : operand<0>(node).extent(Axis);
-  const Concatenated<Axis, decltype(first), decltype(second)> both{{}, first, second, split};
-  if constexpr (AnyCall::on_device) {
-    return both;
-  } else {
-    return for_host(both);
-  }
+  return concatenated<Axis, AnyCall::on_device>(first, second, split);
 }
 
 template <int Axis, int Count, class N>
