@@ -17,6 +17,12 @@ bool mpi_is_running() {
   return has_started != 0 && has_ended == 0;
 }
 
+void agree_on_size(const Channel& channel, const std::string& option, index_t bytes) {
+  channel.agree({operation, 0, option + " = " + std::to_string(bytes)}, [&] {
+    if (bytes <= 0) throw_error(operation, option + " must be positive, but is " + std::to_string(bytes));
+  });
+}
+
 }  // namespace
 
 void require_success(int code) {
@@ -46,11 +52,8 @@ Channel::~Channel() {
 
 mpi::Communicator::Communicator(MPI_Comm comm, const Options& options)
     : channel_(std::make_shared<detail::Channel>(comm, options)) {
-  const std::string limit = std::to_string(options.max_message_bytes);
-  channel_->agree({detail::operation, 0, "max_message_bytes = " + limit}, [&] {
-    if (options.max_message_bytes > 0) return;
-    detail::throw_error(detail::operation, "max_message_bytes must be positive, but is " + limit);
-  });
+  detail::agree_on_size(*channel_, "max_message_bytes", options.max_message_bytes);
+  detail::agree_on_size(*channel_, "round_bytes", options.round_bytes);
 }
 
 }  // namespace segue

@@ -55,6 +55,19 @@ RowRange part_of(const Channel& channel, index_t size, int rank) {
 
 }  // namespace
 
+std::vector<RowRange> joined(const std::vector<RowRange>& ranges) {
+  std::vector<RowRange> result;
+  for (const RowRange& range : ranges) {
+    if (range.count == 0) continue;
+    if (result.empty() || range.first < result.back().first || range.first > result.back().end()) {
+      result.push_back(range);
+    } else {
+      result.back().count = larger(result.back().end(), range.end()) - result.back().first;
+    }
+  }
+  return result;
+}
+
 void exchange_rows(const Channel& channel, const Pattern& pattern, index_t row_bytes, const void* from, void* to) {
   if (pattern.longest_message == 0 || row_bytes == 0) return;
   const index_t limit = channel.options().max_message_bytes;

@@ -29,8 +29,12 @@ std::vector<RowRange> laid_out(const IndexList& counts) {
   return ranges;
 }
 
-/// From the halo to the served rows.
-Pattern request_pattern(const mpi::Rows& rows, const IndexList& remote) {
+Pattern reversed(Pattern pattern) {
+  std::swap(pattern.sent, pattern.received);
+  return pattern;
+}
+
+Traffic traffic_for(const mpi::Rows& rows, const IndexList& remote) {
   const Channel& channel = rows.communicator().channel();
   IndexList asked(at(channel.size()));
   for (int rank = 0; rank < channel.size(); ++rank) {
@@ -39,23 +43,17 @@ Pattern request_pattern(const mpi::Rows& rows, const IndexList& remote) {
   IndexList served(asked.size());
   require_success(MPI_Alltoall(asked.data(), 1, MPI_INT64_T, served.data(), 1, MPI_INT64_T, channel.comm()));
 
-  Pattern pattern{laid_out(asked), laid_out(served)};
-  std::array<index_t, 2> longest{std::ranges::max(asked),
-                                 larger(rows.count() + std::ssize(remote), pattern.received.back().end())};
-  require_success(MPI_Allreduce(MPI_IN_PLACE, longest.data(), 2, MPI_INT64_T, MPI_MAX, channel.comm()));
-  pattern.longest_message = longest[0];
-  pattern.longest_buffer = longest[1];
-  return pattern;
-}
+  Pattern fetch{laid_out(served), laid_out(asked)};
+  std::array<index_t, 3> most{std::ranges::max(asked), rows.count() + std::ssize(remote), fetch.sent.back().end()};
+  require_success(MPI_Allreduce(MPI_IN_PLACE, most.data(), 3, MPI_INT64_T, MPI_MAX, channel.comm()));
+  const auto [most_asked, most_slots, most_served] = most;
+  fetch.longest_message = most_asked;
+  fetch.longest_buffer = larger(most_slots, most_served);
 
-Traffic traffic_for(const mpi::Rows& rows, const Pattern& requests) {
-  Traffic traffic{requests, requests};
-  std::swap(traffic.fetch.sent, traffic.fetch.received);
+  Pattern deliver = reversed(fetch);
   // Among the slots, this rank's block stands between the rows of lower and of higher ranks.
-  for (auto rank = at(rows.communicator().rank() + 1); rank < requests.sent.size(); ++rank) {
-    traffic.deliver.sent[rank].first += rows.count();
-  }
-  return traffic;
+  for (int rank = channel.rank() + 1; rank < channel.size(); ++rank) deliver.sent[at(rank)].first += rows.count();
+  return {std::move(fetch), std::move(deliver), most_served};
 }
 
 /// `from_lower` of the requests come from lower ranks.
@@ -123,7 +121,8 @@ Numbering number_rows(const mpi::Rows& rows, const IndexList& distinct_ids) {
 std::pair<Traffic, RouteTables> connect_route(const mpi::Rows& rows, const Numbering& numbering,
                                               const IndexList& slot_counts) {
   const Channel& channel = rows.communicator().channel();
-  const Pattern pattern = request_pattern(rows, numbering.remote);
+  const Traffic traffic = traffic_for(rows, numbering.remote);
+  const Pattern pattern = reversed(traffic.fetch);
 
   std::vector<Request> sent;
   std::vector<Request> received;
@@ -139,7 +138,7 @@ std::pair<Traffic, RouteTables> connect_route(const mpi::Rows& rows, const Numbe
 
   return channel.agreed({operation}, [&] {
     const index_t from_lower = pattern.received[at(channel.rank())].first;
-    return std::pair(traffic_for(rows, pattern), tables_for(rows, numbering.below, slot_counts, received, from_lower));
+    return std::pair(traffic, tables_for(rows, numbering.below, slot_counts, received, from_lower));
   });
 }
 

@@ -76,7 +76,8 @@ TEST_CASE("bytes sent and memory follow the formulas", "[costs]") {
   const index_t entries = 30'000;
   const index_t width = 64;
   const index_t b = 4 * width;
-  const sg::mpi::Communicator comm(MPI_COMM_WORLD);
+  const index_t r = 1024 * b;
+  const sg::mpi::Communicator comm(MPI_COMM_WORLD, {.round_bytes = r});
   const sg::mpi::Rows rows(comm, 5'000);
   support::Random random(3);
   const Ids ids = random.ids(entries * size(), rows.global_count());
@@ -100,7 +101,7 @@ TEST_CASE("bytes sent and memory follow the formulas", "[costs]") {
         8 * (1000 - part) + 8 * part * (size() - 1));
 
   const index_t route_bytes = 24 * (m + n + h + s) + 48 * t;
-  const index_t gather_bytes = b * (h + s);
+  const index_t gather_bytes = b * h + std::min(b * s, (r + b) * (size() - 1));
   const index_t sum_bytes = b * (n + h + s) + std::max(t * (b + 64), h > n ? b * n : 0);
   const auto report = [](const char* what, index_t formula, index_t measured) {
     if (rank() == 0) std::cout << what << ": formula " << formula << ", measured " << measured << '\n';
@@ -137,6 +138,18 @@ TEST_CASE("a small rank allocates nothing by the size of the others") {
     return sg::mpi::segment_sum(sg::mpi::gather(x, route), route);
   });
   CHECK((rank() > 0 || costs.peak_bytes < 100'000));
+}
+
+TEST_CASE("a gather stores its table only if each round would check all its indices again") {
+  const index_t n = 50;
+  const auto route = sg::mpi::route(sg::mpi::Rows(MPI_COMM_WORLD, n), vector_of(Ids{0}));
+  const auto x = matrix_of(n, 1, std::vector<float>(n));
+  const auto bytes_held_for = [&](const auto& table) {
+    return costs_of([&] { return sg::mpi::gather(table, route); }).bytes_held;
+  };
+  const index_t halo = bytes_held_for(x);
+  CHECK(bytes_held_for(-(-x)) == halo);
+  CHECK(bytes_held_for(sg::gather(x, sg::arange(n))) == halo + 4 * n);
 }
 
 TEST_CASE("messages past the limit travel in pieces") {

@@ -74,6 +74,8 @@ TEST_CASE_METHOD(Table, "ranks that disagree are named") {
   CHECK(throws<sg::Error>(reduce, {last + " is in mpi::segment_max"}));
   CHECK(throws<sg::Error>([&] { sg::mpi::Communicator(MPI_COMM_WORLD, {.max_message_bytes = is_last() ? 7 : 8}); },
                           {last + " has max_message_bytes = 7"}));
+  CHECK(throws<sg::Error>([&] { sg::mpi::Communicator(MPI_COMM_WORLD, {.round_bytes = width}); },
+                          {last + " has round_bytes = 5"}));
   CHECK(still_works());
 }
 
@@ -95,6 +97,8 @@ TEST_CASE_METHOD(Table, "bad sizes throw on all ranks") {
                           {on_last_rank(), "negative"}));
   CHECK(throws<sg::Error>([&] { sg::mpi::Communicator(MPI_COMM_WORLD, {.max_message_bytes = is_last() ? 0 : 8}); },
                           {on_last_rank(), "positive"}));
+  CHECK(throws<sg::Error>([&] { sg::mpi::Communicator(MPI_COMM_WORLD, {.round_bytes = is_last() ? 0 : 8}); },
+                          {on_last_rank(), "round_bytes must be positive"}));
   CHECK(throws<sg::Error>([] { sg::mpi::Rows(MPI_COMM_NULL, 1); }, {"MPI_COMM_NULL"}));
   // No machine has the memory for this route.
   const sg::mpi::Rows vast(comm, is_last() ? index_t{1} << 58U : 1);

@@ -45,6 +45,26 @@ TEST_CASE("gathers and reductions agree with one process") {
   CHECK(equals(sg::mpi::segment_min(mine, route), own_part(sg::segment_min(all, plan))));
 }
 
+TEST_CASE("a gather in many rounds gives the rows of a gather in one") {
+  const index_t n = 61;
+  const index_t width = GENERATE(1, 19);
+  const Share own(n, GENERATE(Shares::growing, Shares::none_on_first));
+  const Share edges(200, GENERATE(Shares::growing, Shares::all_on_first));
+  // Less than a row, and three rows.
+  const index_t round_bytes = GENERATE_COPY(index_t{1}, 13 * width);
+  const int message_bytes = GENERATE(7, 1 << 20);
+  support::Random random(6);
+  const Ids ids = edges.of(random.ids(200, n));
+  const auto x = random.reals<float>(n * width);
+
+  const sg::mpi::Communicator comm(MPI_COMM_WORLD, {.max_message_bytes = message_bytes, .round_bytes = round_bytes});
+  const auto route = sg::mpi::route(sg::mpi::Rows(comm, own.count), vector_of(ids));
+  const auto mine = own.rows_of(x, width);
+  CHECK(equals(sg::mpi::gather(mine, route), rows_at(x, width, ids)));
+  CHECK(equals(sg::mpi::gather(-(-mine), route), rows_at(x, width, ids)));
+  CHECK(equals(sg::mpi::gather(sg::gather(mine, sg::arange(own.count)), route), rows_at(x, width, ids)));
+}
+
 TEST_CASE("an owner without entries takes no part in its row") {
   const sg::mpi::Rows rows(MPI_COMM_WORLD, rank() == 0 ? 2 : 0);
   const auto route = sg::mpi::route(rows, vector_of(is_last() ? Ids{1, 1} : Ids{}));
@@ -143,18 +163,18 @@ TEST_CASE("a route works on part of the world, after its communicator is freed")
 TEST_CASE("rows staged through the host arrive as the others do") {
   using Space = Kokkos::DefaultExecutionSpace;
   const sg::mpi::Communicator comm(MPI_COMM_WORLD);
-  // Each rank sends the first of each pair of rows, so the ranges have gaps.
+  // Each rank sends the first of each pair of rows and receives the second, so the ranges have gaps.
   sg::detail::Pattern pattern{{}, {}, 1, 2 * size()};
   std::vector<float> sent;
   std::vector<float> expected;
   for (int r = 0; r < size(); ++r) {
     pattern.sent.push_back({2 * r, 1});
-    pattern.received.push_back({r, 1});
+    pattern.received.push_back({2 * r + 1, 1});
     sent.insert(sent.end(), {static_cast<float>(10 * rank() + r), -1});
-    expected.push_back(static_cast<float>(10 * r + rank()));
+    expected.insert(expected.end(), {-2, static_cast<float>(10 * r + rank())});
   }
   const auto from = vector_of(sent);
-  const auto to = vector_of(std::vector<float>(expected.size()));
+  const auto to = vector_of(std::vector<float>(expected.size(), -2));
   sg::detail::Transfer<Space>(from, to, true).run(Space{}, comm.channel(), pattern);
   CHECK(equals(to, expected));
 }

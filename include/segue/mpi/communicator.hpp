@@ -19,6 +19,9 @@ struct Options {
   bool device_pointers = false;
   /// Longer messages travel in pieces. The same on every rank.
   int max_message_bytes = std::numeric_limits<int>::max();
+  /// A gather packs and sends its rows in rounds, of about this much times the number of other ranks. The same on every
+  /// rank.
+  index_t round_bytes = index_t{1} << 20U;
 };
 
 }  // namespace mpi

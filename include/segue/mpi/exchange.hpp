@@ -15,6 +15,9 @@ struct RowRange {
   index_t end() const { return first + count; }
 };
 
+/// The same rows in fewer ranges: none is empty, and one that begins in the one before, or just after, is part of it.
+std::vector<RowRange> joined(const std::vector<RowRange>& ranges);
+
 /// Which rows go to each rank, and where those of each rank arrive.
 struct Pattern {
   std::vector<RowRange> sent;

@@ -1,46 +1,99 @@
 #pragma once
 
+#include <segue/mpi/rounds.hpp>
 #include <segue/mpi/route.hpp>
 #include <segue/mpi/transfer.hpp>
 #include <segue/ops/shaping.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
 
-template <class N>
-using IsStageNode = std::bool_constant<IsStage<typename N::operation_type>>;
+template <class Op>
+inline constexpr bool is_costly_to_lower = IsStage<Op>;
+template <int Axis, int Count, bool AreTuples, BadIndex Policy, class T>
+inline constexpr bool is_costly_to_lower<op::Gather<Axis, Count, AreTuples, Policy, T>> =
+    Policy != BadIndex::skip && Policy != BadIndex::unchecked;
 
-/// The table is read twice, to serve the other ranks and by the lazy result, so a reduction in it is stored first.
+template <class N>
+using IsCostlyToLower = std::bool_constant<is_costly_to_lower<typename N::operation_type>>;
+
+/// Every round reads the table, and so does the lazy result. It is stored first if each would repeat a reduction, or a
+/// check of all its indices.
 template <class Space, class N>
-auto readable_twice(const Space& instance, const N& table) {
-  if constexpr (any_node<IsStageNode, N>) {
+auto cheap_to_reread(const Space& instance, const N& table) {
+  if constexpr (any_node<IsCostlyToLower, N>) {
     return to_node(segue::eval(instance, table));
   } else {
     return table;
   }
 }
 
+template <class N>
+auto with_rows(const N& node, index_t count) {
+  return replace_axes<0, 1>(node.shape(), shape(count));
+}
+
+/// The exchange of one gather. All of it but `send` is local, and may throw.
+template <class Space, class Table, class MemorySpace>
+class Fetch {
+ public:
+  Fetch(const Space& instance, const char* operation, Table table, const RouteState<MemorySpace>& route)
+      : instance_(instance),
+        route_(&route),
+        table_(std::move(table)),
+        halo_(Uninitialized{}, operation, "segue::mpi::halo", with_rows(table_, route.remote)),
+        rounds_(route.channel(), route.traffic.fetch, route.traffic.most_served, row_bytes_of(halo_)),
+        buffer_(Uninitialized{}, operation, "segue::mpi::served", with_rows(table_, rounds_.buffer_rows())),
+        transfer_(buffer_, halo_, needs_staging<Space>(route.channel())) {}
+
+  /// The row of each entry, once all rounds are sent.
+  auto rows() const { return segue::gather(segue::concat<0>(table_, halo_), route_->places, on_bad_index::unchecked); }
+
+  bool has_more_to_pack() const { return packed_rounds_ < rounds_.count(); }
+
+  void pack() {
+    round_ = rounds_[packed_rounds_++];
+    index_t filled = 0;
+    for (const RowRange& rows : round_.packed) {
+      segue::assign(instance_, rows_in(buffer_, {filled, rows.count}),
+                    segue::gather(table_, rows_in(route_->served, rows), on_bad_index::unchecked));
+      filled += rows.count;
+    }
+  }
+
+  void send() const { transfer_.run(instance_, route_->channel(), round_.pattern); }
+
+ private:
+  using Block =
+      Tensor<typename Table::value_type, decltype(with_rows(std::declval<Table>(), 0)), typename Space::memory_space>;
+
+  Space instance_;
+  const RouteState<MemorySpace>* route_;
+  Table table_;
+  Block halo_;
+  Rounds rounds_;
+  Block buffer_;
+  Transfer<Space> transfer_;
+  Round round_;
+  index_t packed_rounds_ = 0;
+};
+
 template <class Space, class N, class MemorySpace>
 auto gather_routed(const Space& instance, const N& x, const RouteState<MemorySpace>& route) {
-  using T = typename N::value_type;
   const char* const operation = "mpi::gather";
-  const auto with_rows = [&](index_t count) { return replace_axes<0, 1>(x.shape(), shape(count)); };
-  using Block = Tensor<T, decltype(with_rows(0)), typename Space::memory_space>;
-
-  Block served;
-  Block halo;
-  Transfer<Space> transfer;
-  auto result = route.channel().agreed({operation, route.number, describe_rows<T>(x.extents())}, [&] {
-    require_same_shape(operation, "x must have this rank's rows", x.extents(), with_rows(route.rows.count()).extents());
-    const auto table = readable_twice(instance, x);
-    served = segue::eval(instance, segue::gather(table, route.served, on_bad_index::unchecked));
-    halo = Block(Uninitialized{}, operation, "segue::mpi::halo", with_rows(route.remote));
-    transfer = Transfer<Space>(served, halo, needs_staging<Space>(route.channel()));
-    return segue::gather(segue::concat<0>(table, halo), route.places, on_bad_index::unchecked);
+  const Collective call{operation, route.number, describe_rows<typename N::value_type>(x.extents())};
+  auto [rows, fetch] = route.channel().agreed(call, [&] {
+    require_same_shape(operation, "x must have this rank's rows", x.extents(),
+                       with_rows(x, route.rows.count()).extents());
+    Fetch started(instance, operation, cheap_to_reread(instance, x), route);
+    started.pack();
+    return std::pair(started.rows(), started);
   });
-  transfer.run(instance, route.channel(), route.traffic.fetch);
-  return result;
+  for (fetch.send(); fetch.has_more_to_pack(); fetch.send())
+    route.channel().agree(call, [&next = fetch] { next.pack(); });
+  return rows;
 }
 
 }  // namespace detail::inline SEGUE_TARGET

@@ -32,6 +32,8 @@ struct Traffic {
   Pattern fetch;
   /// From the slots to the served rows.
   Pattern deliver;
+  /// The most rows that any rank serves.
+  index_t most_served = 0;
 };
 
 struct RouteTables {

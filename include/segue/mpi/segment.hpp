@@ -12,7 +12,6 @@
 #include <segue/ops/segment.hpp>
 #include <segue/ops/shaping.hpp>
 #include <type_traits>
-#include <utility>
 
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
@@ -89,10 +88,7 @@ void merge_delivered(const Space& instance, const RouteState<MemorySpace>& route
 template <class Space, class Slots, class MemorySpace>
 Slots own_block(const Space& instance, const RouteState<MemorySpace>& route, const Slots& slots) {
   if (route.remote == 0) return slots;
-  const Kokkos::pair<index_t, index_t> range(route.below, route.below + route.rows.count());
-  const Slots block = [&]<int... Axes>(std::integer_sequence<int, Axes...>) {
-    return Slots(typename Slots::view_type(Kokkos::subview(slots.view(), range, (void(Axes), Kokkos::ALL)...)));
-  }(std::make_integer_sequence<int, Slots::rank - 1>{});
+  const Slots block = rows_in(slots, {route.below, route.rows.count()});
   return route.remote <= route.rows.count() ? block : copy_to<typename Slots::memory_space>(instance, block);
 }
 

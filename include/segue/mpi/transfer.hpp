@@ -6,8 +6,25 @@
 #include <segue/core/tensor.hpp>
 #include <segue/mpi/exchange.hpp>
 #include <string>
+#include <utility>
+#include <vector>
 
 namespace segue::detail {
+
+/// Some rows of a row-major tensor, which they keep alive.
+template <class AnyTensor>
+AnyTensor rows_in(const AnyTensor& tensor, const RowRange& rows) {
+  const Kokkos::pair<index_t, index_t> range(rows.first, rows.end());
+  return [&]<int... Axes>(std::integer_sequence<int, Axes...>) {
+    return AnyTensor(
+        typename AnyTensor::view_type(Kokkos::subview(tensor.view(), range, (void(Axes), Kokkos::ALL)...)));
+  }(std::make_integer_sequence<int, AnyTensor::rank - 1>{});
+}
+
+template <class AnyTensor>
+index_t row_bytes_of(const AnyTensor& tensor) {
+  return product(tensor.shape().extents(), 1) * index_t{sizeof(typename AnyTensor::value_type)};
+}
 
 template <class Space>
 bool needs_staging(const Channel& channel) {
@@ -25,7 +42,7 @@ class Transfer {
   Transfer(const From& from, const To& to, bool is_staged)
       : from_(reinterpret_cast<const char*>(from.data()), bytes_of(from)),
         to_(reinterpret_cast<char*>(to.data()), bytes_of(to)),
-        row_bytes_(product(from.shape().extents(), 1) * index_t{sizeof(typename From::value_type)}),
+        row_bytes_(row_bytes_of(from)),
         is_staged_(is_staged) {
     if (!is_staged) return;
     host_from_ = allocate<HostBytes>("mpi", "segue::mpi::staged", Index<1>{static_cast<index_t>(from_.size())});
@@ -34,11 +51,9 @@ class Transfer {
 
   void run(const Space& instance, const Channel& channel, const Pattern& pattern) const {
     if (!is_staged_) return exchange_rows(channel, pattern, row_bytes_, from_.data(), to_.data());
-    stage_sent_rows(instance, pattern);
-    fence(instance);
+    copy_rows(instance, host_from_, from_, pattern.sent);
     exchange_rows(channel, pattern, row_bytes_, host_from_.data(), host_to_.data());
-    Kokkos::deep_copy(instance, to_, host_to_);
-    fence(instance);
+    copy_rows(instance, to_, host_to_, pattern.received);
   }
 
  private:
@@ -51,24 +66,13 @@ class Transfer {
     return static_cast<std::size_t>(tensor.size()) * sizeof(typename AnyTensor::value_type);
   }
 
-  /// Leaves out the rows that stay here, and copies neighbouring ranges as one.
-  void stage_sent_rows(const Space& instance, const Pattern& pattern) const {
-    RowRange run;
-    const auto copy_run = [&] {
-      if (run.count == 0) return;
-      const Kokkos::pair<index_t, index_t> bytes(run.first * row_bytes_, run.end() * row_bytes_);
-      Kokkos::deep_copy(instance, Kokkos::subview(host_from_, bytes), Kokkos::subview(from_, bytes));
-    };
-    for (const RowRange& range : pattern.sent) {
-      if (range.count == 0) continue;
-      if (run.first <= range.first && range.first <= run.end()) {
-        run.count = larger(run.end(), range.end()) - run.first;
-      } else {
-        copy_run();
-        run = range;
-      }
+  template <class To, class From>
+  void copy_rows(const Space& instance, const To& to, const From& from, const std::vector<RowRange>& ranges) const {
+    for (const RowRange& rows : joined(ranges)) {
+      const Kokkos::pair<index_t, index_t> bytes(rows.first * row_bytes_, rows.end() * row_bytes_);
+      Kokkos::deep_copy(instance, Kokkos::subview(to, bytes), Kokkos::subview(from, bytes));
     }
-    copy_run();
+    fence(instance);
   }
 
   Bytes<const char> from_;
