@@ -64,7 +64,9 @@ struct StoredParts : Evaluator<T, Rank, 0, 2> {
 
   template <class Read>
   SEGUE_INLINE auto visit(const Index<Rank>& at, index_t split, const Read& read) const {
-    return read(parts[at[Cut] >= split ? 1 : 0], at);
+    // -1 before the split and 0 from it on. Given a condition, g++ would choose again for each member of the part.
+    const index_t step_back = (at[Cut] - split) >> 63;
+    return read(*simd::displaced(&parts[1], step_back), at);
   }
 
   int join(const Index<Rank>& extents) { return fewer(parts[0].join(extents), parts[1].join(extents)); }
