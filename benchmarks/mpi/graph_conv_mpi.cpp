@@ -104,6 +104,8 @@ void sleep_until_all_arrive() {
 
 /// The seconds of the slower rank. An empty layer sits the turn out.
 double seconds_for(const Layer& layer) {
+  // A rank that has slept through a turn is slow at first, which would count against the side that comes next.
+  if (layer) layer();
   MPI_Barrier(MPI_COMM_WORLD);
   const double start = MPI_Wtime();
   if (layer) layer();
