@@ -55,6 +55,13 @@ RowRange part_of(const Channel& channel, index_t size, int rank) {
 
 }  // namespace
 
+std::vector<RowRange> laid_out(const std::vector<index_t>& counts) {
+  std::vector<RowRange> ranges;
+  ranges.reserve(counts.size());
+  for (const index_t count : counts) ranges.push_back({ranges.empty() ? 0 : ranges.back().end(), count});
+  return ranges;
+}
+
 std::vector<RowRange> joined(const std::vector<RowRange>& ranges) {
   std::vector<RowRange> result;
   for (const RowRange& range : ranges) {

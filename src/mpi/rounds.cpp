@@ -19,12 +19,13 @@ Round Rounds::operator[](index_t number) const {
     const index_t done = smaller(number * share, message.count);
     return RowRange{message.first + done, smaller(message.count - done, share)};
   };
-  Pattern pattern{{}, {}, ceil_div(whole_.longest_message, count_), whole_.longest_buffer};
   std::vector<RowRange> parts;
+  std::vector<index_t> counts;
   for (const RowRange& message : whole_.sent) {
     parts.push_back(part_of(message));
-    pattern.sent.push_back({pattern.sent.empty() ? 0 : pattern.sent.back().end(), parts.back().count});
+    counts.push_back(parts.back().count);
   }
+  Pattern pattern{laid_out(counts), {}, ceil_div(whole_.longest_message, count_), whole_.longest_buffer};
   for (const RowRange& message : whole_.received) pattern.received.push_back(part_of(message));
   return {joined(parts), std::move(pattern)};
 }

@@ -22,13 +22,6 @@ index_t count_below(const IndexList& ascending, index_t id) {
   return std::ranges::lower_bound(ascending, id) - ascending.begin();
 }
 
-/// Ranges of these lengths, end to end.
-std::vector<RowRange> laid_out(const IndexList& counts) {
-  std::vector<RowRange> ranges;
-  for (const index_t count : counts) ranges.push_back({ranges.empty() ? 0 : ranges.back().end(), count});
-  return ranges;
-}
-
 Pattern reversed(Pattern pattern) {
   std::swap(pattern.sent, pattern.received);
   return pattern;

@@ -15,6 +15,9 @@ struct RowRange {
   index_t end() const { return first + count; }
 };
 
+/// Ranges of these lengths, end to end.
+std::vector<RowRange> laid_out(const std::vector<index_t>& counts);
+
 /// The same rows in fewer ranges: none is empty, and one that begins in the one before, or just after, is part of it.
 std::vector<RowRange> joined(const std::vector<RowRange>& ranges);
 

@@ -30,11 +30,6 @@ auto cheap_to_reread(const Space& instance, const N& table) {
   }
 }
 
-template <class N>
-auto with_rows(const N& node, index_t count) {
-  return replace_axes<0, 1>(node.shape(), shape(count));
-}
-
 /// The exchange of one gather. All of it but `send` is local, and may throw.
 template <class Space, class Table, class MemorySpace>
 class Fetch {

@@ -108,8 +108,7 @@ auto reduce_routed(const Space& instance, const char* operation, const N& data, 
     require_prefix(operation, "the route must have one id for each row of data", route.places.shape().extents(),
                    data.extents());
     slots = reduce_here();
-    delivered = Slots(Uninitialized{}, operation, "segue::mpi::delivered",
-                      replace_axes<0, 1>(data.shape(), route.served.shape()));
+    delivered = Slots(Uninitialized{}, operation, "segue::mpi::delivered", with_rows(data, route.served.size()));
     return Transfer<Space>(slots, delivered, needs_staging<Space>(route.channel()));
   });
   transfer.run(instance, route.channel(), route.traffic.deliver);

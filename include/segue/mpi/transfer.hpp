@@ -3,6 +3,7 @@
 // An exchange between tensors, through the host if MPI cannot read their memory.
 
 #include <cstddef>
+#include <segue/core/shape_algebra.hpp>
 #include <segue/core/tensor.hpp>
 #include <segue/mpi/exchange.hpp>
 #include <string>
@@ -10,6 +11,12 @@
 #include <vector>
 
 namespace segue::detail {
+
+/// The shape of `count` rows like those of `node`.
+template <class N>
+auto with_rows(const N& node, index_t count) {
+  return replace_axes<0, 1>(node.shape(), shape(count));
+}
 
 /// Some rows of a row-major tensor, which they keep alive.
 template <class AnyTensor>
