@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <catch2/catch_template_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <cstdint>
 #include <limits>
 #include <vector>
 
@@ -63,6 +65,19 @@ TEST_CASE("a gather in many rounds gives the rows of a gather in one") {
   CHECK(equals(sg::mpi::gather(mine, route), rows_at(x, width, ids)));
   CHECK(equals(sg::mpi::gather(-(-mine), route), rows_at(x, width, ids)));
   CHECK(equals(sg::mpi::gather(sg::gather(mine, sg::arange(own.count)), route), rows_at(x, width, ids)));
+}
+
+TEMPLATE_TEST_CASE("long messages arrive whole, wherever their rows meet the cache lines", "", std::int8_t, float) {
+  // Many rows to a line, rows across lines, and rows longer than a block. The last two fill several tasks.
+  const auto [n, width] = GENERATE(table<index_t, index_t>({{20'000, 1}, {4'000, 67}, {60, 5'003}}));
+  const Share own(n, Shares::growing);
+  const sg::mpi::Communicator comm(MPI_COMM_WORLD, {.round_bytes = GENERATE(5'000, 1 << 20)});
+  support::Random random(7);
+  const Ids ids = Share(2 * n, Shares::even).of(random.ids(2 * n, n));
+  const auto x = random.whole_numbers<TestType>(n * width);
+
+  const auto route = sg::mpi::route(sg::mpi::Rows(comm, own.count), vector_of(ids));
+  CHECK(equals(sg::mpi::gather(own.rows_of(x, width), route), rows_at(x, width, ids)));
 }
 
 TEST_CASE("an owner without entries takes no part in its row") {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <segue/mpi/pack.hpp>
 #include <segue/mpi/rounds.hpp>
 #include <segue/mpi/route.hpp>
 #include <segue/mpi/transfer.hpp>
@@ -52,8 +53,8 @@ class Fetch {
     round_ = rounds_[packed_rounds_++];
     index_t filled = 0;
     for (const RowRange& rows : round_.packed) {
-      segue::assign(instance_, rows_in(buffer_, {filled, rows.count}),
-                    segue::gather(table_, rows_in(route_->served, rows), on_bad_index::unchecked));
+      const auto served = segue::gather(table_, rows_in(route_->served, rows), on_bad_index::unchecked);
+      pack_rows(instance_, to_node(served), rows_in(buffer_, {filled, rows.count}).data());
       filled += rows.count;
     }
   }

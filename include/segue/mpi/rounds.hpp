@@ -1,7 +1,6 @@
 #pragma once
 
-// Cuts an exchange of scattered rows into rounds. Each is packed into the same small buffer, which MPI then reads from
-// the cache.
+// Cuts an exchange of scattered rows into rounds, so that they share one small buffer.
 
 #include <segue/mpi/exchange.hpp>
 #include <vector>

@@ -1,0 +1,34 @@
+#pragma once
+
+// The map kernel, for rows that only MPI will read.
+
+#include <segue/lower/lower.hpp>
+#include <segue/mpi/past_cache.hpp>
+
+namespace segue::detail::inline SEGUE_TARGET {
+
+inline constexpr Label packing{"mpi::pack", "fused map"};
+
+template <class E>
+void run_pack(HostCall& call, const E& rows, const Index<E::rank>& extents, value_t<E>* to) {
+  using T = value_t<E>;
+  if constexpr (is_plain_rows<E>) {
+    if (extents[1] == 1) return run_pack(call, only_column(rows), {extents[0]}, to);
+  }
+  const Stream stream(rows, extents);
+  fill_past_cache(call, packing, to, product(extents), sizeof(T),
+                  [&](index_t first, index_t count, void* block) { stream(first, count, static_cast<T*>(block)); });
+}
+
+template <class Space, class E>
+void run_pack(DeviceCall<Space>& call, const E& rows, const Index<E::rank>& extents, value_t<E>* to) {
+  run_map(call, packing, assignment(rows, extents, row_major_target(to, extents)));
+}
+
+/// Writes `node` to row-major memory that it does not read.
+template <class Space, class N>
+void pack_rows(const Space& instance, const N& node, typename N::value_type* to) {
+  run_call(instance, [&](auto& call) { run_pack(call, lower(call, node), node.extents(), to); });
+}
+
+}  // namespace segue::detail::inline SEGUE_TARGET
