@@ -115,6 +115,23 @@ double seconds_for(const Layer& layer) {
   return seconds;
 }
 
+/// The one-way time of a small message. It tells cores that share a cache from those that do not, even in a virtual
+/// machine, whose cores move about and whose topology is made up.
+double seconds_for_message(int rank) {
+  constexpr int messages = 400;
+  char byte = 0;
+  MPI_Barrier(MPI_COMM_WORLD);
+  const double start = MPI_Wtime();
+  for (int i = 0; i < messages; ++i) {
+    if (i % 2 == rank) {
+      MPI_Send(&byte, 1, MPI_BYTE, 1 - rank, 0, MPI_COMM_WORLD);
+    } else {
+      MPI_Recv(&byte, 1, MPI_BYTE, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+  }
+  return (MPI_Wtime() - start) / messages;
+}
+
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return values[values.size() / 2];
@@ -144,8 +161,10 @@ int compare_layers(int argc, char** argv) {
 
   const int turns = is_small ? 3 : 31;
   std::array<std::vector<double>, 4> seconds;
+  std::vector<double> latencies;
   for (int turn = 0; turn < turns; ++turn) {
     for (std::size_t side = 0; side < layers.size(); ++side) seconds[side].push_back(seconds_for(layers[side]));
+    latencies.push_back(seconds_for_message(world.rank()));
   }
   if (world.rank() != 0) return EXIT_SUCCESS;
   const double plain = median(seconds[0]);
@@ -156,6 +175,7 @@ int compare_layers(int argc, char** argv) {
             << " edges, width " << width << ", median of " << turns << " turns\n"
             << "plain segue " << 1e3 * plain << " ms, one rank " << 1e3 * one << " ms, two ranks " << 1e3 * two
             << " ms, two plain halves " << 1e3 * apart << " ms\n"
+            << "latency between the two ranks:      " << 1e6 * median(latencies) << " us\n"
             << "speed of two plain halves over one: " << plain / apart << " (with no messages)\n"
             << "speed of two ranks over one rank:   " << one / two << " (target: 1.50 or more)\n"
             << "time of one rank over plain segue:  " << one / plain << " (target: 1.15 or less)\n";

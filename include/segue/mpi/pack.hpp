@@ -3,7 +3,7 @@
 // The map kernel, for rows that only MPI will read.
 
 #include <segue/lower/lower.hpp>
-#include <segue/mpi/past_cache.hpp>
+#include <segue/mpi/fill_uncached.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -16,8 +16,8 @@ void run_pack(HostCall& call, const E& rows, const Index<E::rank>& extents, valu
     if (extents[1] == 1) return run_pack(call, only_column(rows), {extents[0]}, to);
   }
   const Stream stream(rows, extents);
-  fill_past_cache(call, packing, to, product(extents), sizeof(T),
-                  [&](index_t first, index_t count, void* block) { stream(first, count, static_cast<T*>(block)); });
+  fill_uncached(call, packing, to, product(extents), sizeof(T),
+                [&](index_t first, index_t count, void* block) { stream(first, count, static_cast<T*>(block)); });
 }
 
 template <class Space, class E>
