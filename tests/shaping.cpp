@@ -227,6 +227,25 @@ TEST_CASE("shaping nests under and over gathers", "[shaping]") {
   });
 }
 
+TEST_CASE("rows of a concatenation are summed, whether or not its parts have the same strides", "[shaping]") {
+  support::Random random(13);
+  for (int round = 0; round < rounds; ++round) {
+    const auto width = plain::one_of<Index>(random, {1, 3, 16, 70});
+    const auto a = random_array(random, {1 + random.below(4), width});
+    const auto b = random_array(random, {random.below(4), width});
+    // Enough entries for the loop that prefetches.
+    const Index entries = random.below(150);
+    const auto rows = plain::random_indices(random, {entries}, a.extents[0] + b.extents[0]);
+    const auto shifts = random_array(random, {entries});
+    const auto ids = random.sorted_skewed_ids<Index>(entries, 5);
+    CAPTURE(round, a.extents, b.extents);
+    const auto table = sg::concat<0>(laid_out<2>(random, a), laid_out<2>(random, b));
+    const auto data = sg::gather(table, laid_out<1>(random, rows)) + sg::expand_dims<1>(laid_out<1>(random, shifts));
+    const auto expected = plain::gather(0, plain::concat(0, a, b), rows) + plain::expand_dims(1, shifts);
+    CHECK(matches(sg::segment_sum(data, support::vector_of(ids), 5), plain::segment_sum(expected, ids, 5)));
+  }
+}
+
 TEST_CASE("generators and a plan's ids broadcast and reshape", "[shaping]") {
   support::Random random(13);
   for (int round = 0; round < rounds; ++round) {

@@ -63,6 +63,11 @@ struct Arranged : Evaluator<value_t<Inner>, Rank, Inner::lane_bytes, Inner::weig
   }
 };
 
+template <int Rank, class Inner, int... Axes>
+SEGUE_HOST_INLINE bool has_unit_steps(const Arranged<Rank, Inner, Axes...>& outer) {
+  return has_unit_steps(outer.inner);
+}
+
 template <int Rank, int... Axes, class Inner>
 auto arranged(const Inner& inner) {
   if constexpr (is_constant<Inner>) {

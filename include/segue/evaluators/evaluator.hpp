@@ -88,4 +88,11 @@ const value_t<E>* contiguous_data(const E& /*evaluator*/, const Index<E::rank>& 
   return nullptr;
 }
 
+/// Whether the tensors that it reads have a step of 1 along their last axis. In a copy of a loop under this test, the
+/// compiler drops their multiplications and branches. Evaluators without an overload just keep theirs.
+template <class E>
+SEGUE_HOST_INLINE bool has_unit_steps(const E& /*evaluator*/) {
+  return true;
+}
+
 }  // namespace segue::detail::inline SEGUE_TARGET

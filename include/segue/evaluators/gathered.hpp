@@ -108,16 +108,9 @@ inline constexpr bool is_plain_rows = std::is_same_v<E, Strided<value_t<E>, 2>>;
 template <bool IsGuarded, class T, class Indices>
 inline constexpr bool is_plain_rows<Gathered<0, 1, false, IsGuarded, Strided<T, 2>, Indices>> = Indices::rank == 1;
 
-/// Whether plain rows, and their indices, have a step of 1.
-template <class E>
-SEGUE_INLINE bool has_unit_steps(const E& rows) {
-  if constexpr (std::is_same_v<E, Strided<value_t<E>, E::rank>>) {
-    return rows.strides[E::rank - 1] == 1;
-  } else if constexpr (is_plain_rows<E>) {
-    return has_unit_steps(rows.table) && has_unit_steps(rows.indices);
-  } else {
-    return true;
-  }
+template <int First, int Count, bool AreTuples, bool IsGuarded, class Table, class Indices>
+SEGUE_HOST_INLINE bool has_unit_steps(const Gathered<First, Count, AreTuples, IsGuarded, Table, Indices>& gathered) {
+  return has_unit_steps(gathered.table) && has_unit_steps(gathered.indices);
 }
 
 /// The only column of gathered rows is a gather of elements.

@@ -95,6 +95,11 @@ struct MappedBy<F, T, std::integer_sequence<int, I...>, Operands...> : Slot<I, O
   }
 };
 
+template <class F, class T, int... I, class... Operands>
+SEGUE_HOST_INLINE bool has_unit_steps(const MappedBy<F, T, std::integer_sequence<int, I...>, Operands...>& map) {
+  return (has_unit_steps(map.Slot<I, Operands>::operand) && ...);
+}
+
 template <class E>
 inline constexpr bool is_mapped = false;
 template <class F, class T, class Sequence, class... Operands>

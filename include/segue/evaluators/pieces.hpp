@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <segue/evaluators/evaluator.hpp>
 #include <segue/evaluators/strided.hpp>
 #include <type_traits>
@@ -61,12 +62,17 @@ template <int Cut, class T, int Rank>
 struct StoredParts : Evaluator<T, Rank, 0, 2> {
   /// Both take the coordinates of the whole.
   Array<Strided<T, Rank>, 2> parts;
+  /// If they do, only the address is looked up.
+  bool share_strides = false;
 
   template <class Read>
   SEGUE_INLINE auto visit(const Index<Rank>& at, index_t split, const Read& read) const {
     // -1 before the split and 0 from it on. Given a condition, g++ would choose again for each member of the part.
     const index_t step_back = (at[Cut] - split) >> 63;
-    return read(*simd::displaced(&parts[1], step_back), at);
+    const Strided<T, Rank>& chosen = *simd::displaced(&parts[1], step_back);
+    Strided<T, Rank> part{{}, chosen.data, parts[0].strides};
+    if (!share_strides) part.strides = chosen.strides;
+    return read(part, at);
   }
 
   int join(const Index<Rank>& extents) { return fewer(parts[0].join(extents), parts[1].join(extents)); }
@@ -115,13 +121,19 @@ const value_t<Parts>* contiguous_data(const Concatenated<Cut, Parts>& both, cons
   return both.split == max_index ? contiguous_data(both.parts.front(), extents) : nullptr;
 }
 
+template <int Cut, class T, int Rank>
+SEGUE_HOST_INLINE bool has_unit_steps(const Concatenated<Cut, StoredParts<Cut, T, Rank>>& both) {
+  return both.parts.share_strides && has_unit_steps(both.parts.parts[0]);
+}
+
 /// A device always branches, since it would have to keep a table of parts in memory.
 template <int Cut, bool OnDevice, class First, class Second>
 auto concatenated(const First& first, Second second, index_t split) {
   using T = value_t<First>;
   if constexpr (!OnDevice && std::is_same_v<First, Strided<T, First::rank>> && std::is_same_v<First, Second>) {
     if (split != max_index) second.data = simd::displaced(second.data, -split * second.strides[Cut]);
-    return Concatenated<Cut, StoredParts<Cut, T, First::rank>>{{}, {{}, {{first, second}}}, split};
+    const bool share_strides = std::ranges::equal(first.strides.items, second.strides.items);
+    return Concatenated<Cut, StoredParts<Cut, T, First::rank>>{{}, {{}, {{first, second}}, share_strides}, split};
   } else {
     return Concatenated<Cut, AnyParts<Cut, First, Second>>{{}, {{}, first, second}, split};
   }

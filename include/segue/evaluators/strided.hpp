@@ -55,4 +55,10 @@ const T* contiguous_data(const Strided<T, Rank>& strided, const Index<Rank>& ext
   return is_row_major(strided.strides, extents) ? strided.data : nullptr;
 }
 
+template <class T, int Rank>
+SEGUE_HOST_INLINE bool has_unit_steps(const Strided<T, Rank>& strided) {
+  if constexpr (Rank > 0) return strided.strides[Rank - 1] == 1;
+  return true;
+}
+
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -48,10 +48,11 @@ struct RowRuns {
  private:
   static constexpr index_t pass_entries = 16;
   static constexpr int weight = E::weight + (simd::is_pair<Partial> || !Monoid::takes_packs ? 12 : 0);
+  static constexpr bool is_light = weight <= 4;
   /// Large tiles pay for light work only, and cost compile time.
   static constexpr index_t max_packs = weight >= max_inlined_weight || simd::is_pair<Partial> ? 1
                                        : weight >= max_inlined_weight / 2                     ? 2
-                                       : weight <= 4 && width * sizeof(Partial) < 64          ? 8
+                                       : is_light && width * sizeof(Partial) < 64             ? 8
                                                                                               : 4;
 
   SEGUE_NOINLINE void reduce_tiles(const Runs& runs, Partial* to) const {
@@ -72,8 +73,8 @@ struct RowRuns {
                                   Partial* to) const {
     // A copy, so that the compiler need not fear that a store has changed it.
     const RowRuns self = *this;
-    if constexpr (is_plain_rows<E> && Monoid::is_plain && width > 1) {
-      // Adding plain rows is mostly bookkeeping, and in this copy of the loop the compiler knows most of it.
+    if constexpr (is_light && E::rank == 2 && Monoid::is_plain && width > 1) {
+      // Adding light rows is mostly bookkeeping, and in this copy of the loop the compiler knows most of it.
       if (self.grouping.order == nullptr && has_unit_steps(self.data)) return self.loop(runs, at, lanes, to);
     }
     self.loop(runs, at, lanes, to);
