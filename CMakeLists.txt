@@ -13,7 +13,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(cmake/Dependencies.cmake)
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/src/mpi/[^/]*$")
 add_library(segue STATIC ${sources})
 add_library(segue::segue ALIAS segue)
 set_target_properties(segue PROPERTIES POSITION_INDEPENDENT_CODE ON)

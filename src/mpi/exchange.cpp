@@ -18,10 +18,10 @@ struct WholeMessages {
 };
 
 /// One side of an `MPI_Alltoallw`: up to `limit` bytes of each message, from its byte `done` on. The collective's own
-/// displacements are `int`, so each piece carries its address in its datatype.
-class MessagePieces {
+/// displacements are `int`, so each part carries its address in its datatype.
+class MessageParts {
  public:
-  MessagePieces(const std::vector<RowRange>& ranges, index_t row_bytes, index_t done, index_t limit)
+  MessageParts(const std::vector<RowRange>& ranges, index_t row_bytes, index_t done, index_t limit)
       : counts(ranges.size()), starts(ranges.size()), types(ranges.size(), MPI_BYTE) {
     for (std::size_t rank = 0; rank < ranges.size(); ++rank) {
       const index_t left = ranges[rank].count * row_bytes - done;
@@ -34,10 +34,10 @@ class MessagePieces {
     }
   }
 
-  MessagePieces(const MessagePieces&) = delete;
-  MessagePieces& operator=(const MessagePieces&) = delete;
+  MessageParts(const MessageParts&) = delete;
+  MessageParts& operator=(const MessageParts&) = delete;
 
-  ~MessagePieces() {
+  ~MessageParts() {
     for (std::size_t rank = 0; rank < types.size(); ++rank) {
       if (counts[rank] != 0) MPI_Type_free(&types[rank]);
     }
@@ -85,8 +85,8 @@ void exchange_rows(const Channel& channel, const Pattern& pattern, index_t row_b
                                          in.starts.data(), MPI_BYTE, channel.comm()));
   }
   for (index_t done = 0; done < pattern.longest_message * row_bytes; done += limit) {
-    const MessagePieces out(pattern.sent, row_bytes, done, limit);
-    const MessagePieces in(pattern.received, row_bytes, done, limit);
+    const MessageParts out(pattern.sent, row_bytes, done, limit);
+    const MessageParts in(pattern.received, row_bytes, done, limit);
     require_success(MPI_Alltoallw(from, out.counts.data(), out.starts.data(), out.types.data(), to, in.counts.data(),
                                   in.starts.data(), in.types.data(), channel.comm()));
   }

@@ -5,10 +5,10 @@
 #include <bit>
 #include <boost/hana/concat.hpp>
 #include <boost/hana/tuple.hpp>
-#include <segue/grad/elementwise_rules.hpp>
-#include <segue/grad/layout_rules.hpp>
 #include <segue/grad/paths.hpp>
-#include <segue/grad/reduction_rules.hpp>
+#include <segue/grad/pull_back_elementwise.hpp>
+#include <segue/grad/pull_back_layout.hpp>
+#include <segue/grad/pull_back_reduction.hpp>
 #include <utility>
 
 namespace segue::detail {

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <segue/ops/elementwise.hpp>
 
+#include <segue/ops/rules.hpp>
+
 namespace segue {
 namespace detail {
 
@@ -47,3 +49,5 @@ auto stop_gradient(const E& e) {
 }
 
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

@@ -2,6 +2,9 @@
 
 #include <segue/grad/backward.hpp>
 
+#include <segue/grad/rules.hpp>
+#include <segue/ops/rules.hpp>
+
 namespace segue {
 namespace detail {
 
@@ -33,3 +36,5 @@ auto vjp(const E& e, const Upstream& upstream) {
 }
 
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

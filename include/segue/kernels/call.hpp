@@ -35,7 +35,7 @@ struct Label {
 /// With a trace it allocates and runs nothing, so `explain` goes down the very path that `eval` does.
 class Call {
  public:
-  /// Names a piece of work by the memory that it reads.
+  /// Names some work by the memory that it reads.
   struct Key {
     const void* address = nullptr;
     std::array<index_t, 4> details{};

@@ -2,6 +2,7 @@
 
 // Turns each way of naming segments into a checked `Grouping`.
 
+#include <segue/kernels/grouping_steps.hpp>
 #include <segue/lower/lower.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
@@ -50,15 +51,6 @@ const OwnedGrouping& group_once(AnyCall& call, const LoweredIds<N, E>& ids, cons
   return known != nullptr ? *known : call.remember(key, make());
 }
 
-/// A stable grouping leaves the kept entries in their own order exactly if their ids were sorted.
-struct KeptOrder {
-  Grouping grouping;
-
-  SEGUE_INLINE bool operator()(index_t position) const {
-    return position + 1 >= grouping.begin(grouping.segments) || grouping.entry(position) < grouping.entry(position + 1);
-  }
-};
-
 template <class AnyCall, BadIndex Policy, class N, class E>
 OwnedGrouping group(AnyCall& call, const op::BySortedIds<Policy>& by, const LoweredIds<N, E>& ids) {
   using By = op::BySortedIds<Policy>;
@@ -82,16 +74,6 @@ OwnedGrouping group(AnyCall& call, const op::ByUnsortedIds<Policy, RefusesRepeat
     return group_unsorted(call, ids.evaluator, ids.count(), rule, refuses_bad<AnyCall, By>);
   });
 }
-
-/// The offsets of a grouping with empty segments added at its end.
-struct PadOffsets {
-  Grouping grouping;
-  index_t* to;
-
-  SEGUE_INLINE void operator()(index_t segment) const {
-    to[segment] = grouping.begin(smaller(segment, grouping.segments));
-  }
-};
 
 template <class AnyCall, class N, class E>
 void check_ids(AnyCall& call, op::ByPlan by, const LoweredIds<N, E>& ids) {

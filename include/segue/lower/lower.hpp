@@ -4,11 +4,12 @@
 // and left to right. `deferred` names a stage that the caller will run itself, with the evaluator as its epilogue.
 
 #include <segue/evaluators/arranged.hpp>
+#include <segue/evaluators/concatenated.hpp>
 #include <segue/evaluators/gathered.hpp>
 #include <segue/evaluators/generated.hpp>
 #include <segue/evaluators/mapped.hpp>
-#include <segue/evaluators/pieces.hpp>
 #include <segue/evaluators/reshaped.hpp>
+#include <segue/evaluators/sliced.hpp>
 #include <segue/evaluators/strided.hpp>
 #include <segue/expr/traverse.hpp>
 #include <segue/functions/logic.hpp>

@@ -11,43 +11,6 @@ namespace segue::detail::inline SEGUE_TARGET {
 
 inline constexpr Label plan_label{"plan", "keeps what a plan knows"};
 
-template <class E>
-struct KeepIds {
-  FlatIndices<E> ids;
-  index_t segments;
-  index_t* to;
-
-  SEGUE_INLINE void operator()(index_t entry) const {
-    const index_t id = ids(entry);
-    to[entry] = in_range(id, segments) ? id : -1;
-  }
-};
-
-struct KeepCounts {
-  const index_t* offsets;
-  index_t* to;
-
-  SEGUE_INLINE void operator()(index_t segment) const { to[segment] = offsets[segment + 1] - offsets[segment]; }
-};
-
-struct PlaceSignposts {
-  Grouping grouping;
-  int shift;
-  index_t* to;
-
-  SEGUE_INLINE void operator()(index_t i) const {
-    const index_t last = grouping.entries - 1;
-    to[i] = grouping.segment_at(i > (last >> shift) ? last : i << shift, 0, grouping.segments - 1);
-  }
-};
-
-/// A negative length, or a sum that has wrapped round, shows as a fall.
-struct OffsetsRise {
-  const index_t* offsets;
-
-  SEGUE_INLINE bool operator()(index_t segment) const { return offsets[segment] <= offsets[segment + 1]; }
-};
-
 // Each of these fills `offsets`, which the caller owns.
 
 template <class AnyCall, class By, class N>

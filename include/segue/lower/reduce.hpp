@@ -62,11 +62,11 @@ void reduce_by_ids(AnyCall& call, const R& reducer, const By& by, const E& data,
   if constexpr (is_by_valid_sorted_ids<By> && !AnyCall::on_device &&
                 OneOf<value_t<decltype(ids.evaluator)>, std::int32_t, index_t>) {
     const IndexRule rule = rule_for(by, ids);
-    const SortedPieces pieces(call, contiguous_data(ids.evaluator, {ids.count()}), ids.count(), product(extents, 1),
-                              rule);
+    const SortedStretches pieces(call, contiguous_data(ids.evaluator, {ids.count()}), ids.count(), product(extents, 1),
+                                 rule);
     if (call.template recall<OwnedGrouping>(grouping_key<AnyCall, By>(ids, rule)) == nullptr && pieces.suit()) {
       LazyGrouping grouping({by.segments, ids.count()});
-      grouping.for_each_piece = pieces;
+      grouping.for_each_stretch = pieces;
       return reduce_grouped(call, ids.name.operation, reducer, data, extents, grouping, sink);
     }
   }

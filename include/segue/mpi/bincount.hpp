@@ -8,6 +8,10 @@
 #include <segue/ops/dense.hpp>
 #include <string>
 
+#include <segue/ops/reduction_rules.hpp>
+#include <segue/ops/rules.hpp>
+#include <segue/run/rules.hpp>
+
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
 
@@ -95,3 +99,5 @@ auto bincount(const Communicator& comm, const X& x, const Rest&... rest) {
 
 }  // namespace mpi::inline SEGUE_TARGET
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

@@ -17,7 +17,7 @@ namespace mpi {
 struct Options {
   /// Whether the MPI library takes pointers to device memory. Otherwise device data is staged through the host.
   bool device_pointers = false;
-  /// Longer messages travel in pieces. The same on every rank.
+  /// Longer messages travel in parts. The same on every rank.
   int max_message_bytes = std::numeric_limits<int>::max();
   /// A gather packs and sends its rows in rounds, of about this much times the number of other ranks. The same on every
   /// rank.

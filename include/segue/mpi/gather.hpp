@@ -8,6 +8,10 @@
 #include <type_traits>
 #include <utility>
 
+#include <segue/mpi/rules.hpp>
+#include <segue/ops/rules.hpp>
+#include <segue/run/rules.hpp>
+
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
 
@@ -112,3 +116,5 @@ SEGUE_ROUTED_ON_DEFAULT_INSTANCE(gather)
 
 }  // namespace mpi::inline SEGUE_TARGET
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

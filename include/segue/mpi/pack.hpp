@@ -15,9 +15,9 @@ void run_pack(HostCall& call, const E& rows, const Index<E::rank>& extents, valu
   if constexpr (is_plain_rows<E>) {
     if (extents[1] == 1) return run_pack(call, only_column(rows), {extents[0]}, to);
   }
-  const Stream stream(rows, extents);
+  const EvaluatorSource source(rows, extents);
   fill_uncached(call, packing, to, product(extents), sizeof(T),
-                [&](index_t first, index_t count, void* block) { stream(first, count, static_cast<T*>(block)); });
+                [&](index_t first, index_t count, void* block) { source(first, count, static_cast<T*>(block)); });
 }
 
 template <class Space, class E>

@@ -4,8 +4,11 @@
 #include <segue/mpi/route_tables.hpp>
 #include <segue/ops/gather.hpp>
 #include <segue/ops/generators.hpp>
-#include <segue/ops/unique.hpp>
+#include <segue/run/unique.hpp>
 #include <utility>
+
+#include <segue/ops/rules.hpp>
+#include <segue/run/rules.hpp>
 
 namespace segue {
 namespace detail {
@@ -140,20 +143,6 @@ auto make_route(const Space& instance, const mpi::Rows& rows, const Ids& ids) {
 }  // namespace SEGUE_TARGET
 }  // namespace detail
 
-// clang-format off
-#define SEGUE_ROUTE_RULES(operation, Space, X, AnyRoute) \
-  SEGUE_UNLESS_REFUSED(AnyRoute) \
-  SEGUE_RULE(operation, "route must come from mpi::route()", detail::is_route<AnyRoute>) \
-  SEGUE_SPACE_RULE(operation, Space, detail::node_t<const X&>, detail::node_t<const detail::route_column_t<AnyRoute>&>)
-
-/// Defines `function(x, route, options...)` and `function<Space>(...)` by the form that takes an instance.
-#define SEGUE_ROUTED_ON_DEFAULT_INSTANCE(function) \
-  template <class Space = void, detail::NoInstance X, class AnyRoute, class... Rest> \
-  auto function(const X& x, const AnyRoute& route, const Rest&... rest) { \
-    return mpi::function(detail::SpaceFor<Space, const X&, const detail::route_column_t<AnyRoute>&>{}, x, route, rest...); \
-  }
-// clang-format on
-
 namespace mpi::inline SEGUE_TARGET {
 
 /// A route for this rank's global ids into `rows`, which may be in any order.
@@ -172,3 +161,5 @@ auto route(const Rows& rows, const Ids& ids) {
 
 }  // namespace mpi::inline SEGUE_TARGET
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

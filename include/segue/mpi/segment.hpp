@@ -8,10 +8,15 @@
 #include <segue/mpi/route.hpp>
 #include <segue/mpi/transfer.hpp>
 #include <segue/ops/operators.hpp>
-#include <segue/ops/scatter_in_place.hpp>
 #include <segue/ops/segment.hpp>
 #include <segue/ops/shaping.hpp>
+#include <segue/run/scatter_in_place.hpp>
 #include <type_traits>
+
+#include <segue/mpi/rules.hpp>
+#include <segue/ops/reduction_rules.hpp>
+#include <segue/ops/rules.hpp>
+#include <segue/run/rules.hpp>
 
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
@@ -148,3 +153,5 @@ SEGUE_ROUTED_REDUCTION(segment_min,  min,  Min,  Ordered)
 
 }  // namespace mpi::inline SEGUE_TARGET
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

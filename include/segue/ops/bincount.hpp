@@ -2,6 +2,9 @@
 
 #include <segue/ops/segment.hpp>
 
+#include <segue/ops/reduction_rules.hpp>
+#include <segue/ops/rules.hpp>
+
 namespace segue {
 namespace detail {
 
@@ -78,3 +81,5 @@ auto bincount(const X& x, const Weights& weights, const Rest&... rest) {
 
 }  // namespace SEGUE_TARGET
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

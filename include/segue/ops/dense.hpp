@@ -5,6 +5,8 @@
 #include <limits>
 #include <segue/ops/elementwise.hpp>
 
+#include <segue/ops/rules.hpp>
+
 namespace segue {
 namespace detail {
 
@@ -66,3 +68,5 @@ SEGUE_DENSE_REDUCTION(argmin, "ArgMin", ArgMin, Ordered)
 #undef SEGUE_DENSE_REDUCTION
 
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

@@ -7,6 +7,9 @@
 #include <segue/ops/build.hpp>
 #include <type_traits>
 
+#include <segue/ops/elementwise_rules.hpp>
+#include <segue/ops/rules.hpp>
+
 namespace segue {
 namespace detail {
 
@@ -51,32 +54,6 @@ template <class T>
 using truth_t = bool;
 
 }  // namespace detail
-
-/// Defines `function(e)`. `Takes` says when it applies, `Concept` what elements it needs, and `result` maps their type.
-#define SEGUE_UNARY(function, Takes, operation, tensorflow, F, Concept, result)                                 \
-  template <class E>                                                                                            \
-    requires detail::Takes<E>                                                                                   \
-  auto function(const E& e) {                                                                                   \
-    SEGUE_UNLESS_REFUSED(E)                                                                                     \
-    SEGUE_ELEMENT_RULE(operation, "e", Concept, detail::element_t<E>)                                           \
-    {                                                                                                           \
-      return detail::apply_node<detail::result<detail::element_t<E>>>({operation, tensorflow}, detail::fn::F{}, \
-                                                                      detail::to_node(e));                      \
-    }                                                                                                           \
-  }
-
-#define SEGUE_BINARY(function, Takes, operation, tensorflow, F, Concept, result)                        \
-  template <class A, class B>                                                                           \
-    requires detail::Takes<A, B>                                                                        \
-  auto function(const A& a, const B& b) {                                                               \
-    using T = detail::common_t<A, B>;                                                                   \
-    SEGUE_ELEMENTWISE_RULES(operation, A, B)                                                            \
-    SEGUE_ELEMENT_RULE(operation, "the operands", Concept, T)                                           \
-    SEGUE_BROADCAST_RULE(operation, detail::shape_t<A>, detail::shape_t<B>)                             \
-    {                                                                                                   \
-      return detail::elementwise_node<detail::result<T>, detail::fn::F>({operation, tensorflow}, a, b); \
-    }                                                                                                   \
-  }
 
 /// `a` where `condition` holds and `b` elsewhere. Either may be a C++ scalar.
 template <class C, class A, class B>
@@ -141,3 +118,5 @@ auto elementwise(const F& f, const E&... e) {
 }
 
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

@@ -3,7 +3,16 @@
 // The fronts on reading by index.
 
 #include <segue/ops/build.hpp>
-#include <segue/ops/plans.hpp>
+#include <segue/ops/plan.hpp>
+#include <segue/ops/sizes.hpp>
+
+#include <segue/ops/rules.hpp>
+
+#define SEGUE_GATHER_OPTION_RULES(operation, X, Options)                                            \
+  SEGUE_RULE(operation, "its only option is one of on_bad_index::error, ::fill(v) and ::unchecked", \
+             detail::takes_options<detail::option::for_gathers, Options...>)                        \
+  SEGUE_RULE(operation, "the value of fill(v) must suit the element type",                          \
+             detail::option_values_suit<detail::element_t<X>, Options...>)
 
 namespace segue {
 namespace detail {
@@ -98,3 +107,6 @@ auto segment_sum_grad(const Upstream& upstream, const Ids& ids, const Options&..
 }
 
 }  // namespace segue
+
+#undef SEGUE_GATHER_OPTION_RULES
+#include <segue/ops/end_rules.hpp>

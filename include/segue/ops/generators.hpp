@@ -5,6 +5,8 @@
 #include <segue/ops/operand.hpp>
 #include <type_traits>
 
+#include <segue/ops/rules.hpp>
+
 namespace segue {
 
 /// `value` everywhere. The element type is `T`, or else the value's.
@@ -46,3 +48,5 @@ auto arange(const N& n) {
 }
 
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

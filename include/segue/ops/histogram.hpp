@@ -4,6 +4,15 @@
 #include <segue/ops/bincount.hpp>
 #include <string>
 
+#include <segue/ops/reduction_rules.hpp>
+#include <segue/ops/rules.hpp>
+
+#define SEGUE_HISTOGRAM_RULES(X, Low, High, Rest)                                              \
+  SEGUE_OPERAND_RULE("histogram", "x", X)                                                      \
+  SEGUE_ELEMENT_RULE("histogram", "x", RealOrInteger, detail::element_t<X>)                    \
+  SEGUE_RULE("histogram", "low and high must be C++ numbers, and bins an integer or fixed<N>", \
+             detail::RealOrInteger<Low>&& detail::RealOrInteger<High>&& detail::has_size<Rest...>)
+
 namespace segue {
 namespace detail {
 
@@ -100,3 +109,6 @@ auto histogram(const X& x, const Weights& weights, Low low, High high, const Res
 }
 
 }  // namespace segue
+
+#undef SEGUE_HISTOGRAM_RULES
+#include <segue/ops/end_rules.hpp>

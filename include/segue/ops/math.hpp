@@ -5,6 +5,9 @@
 #include <segue/functions/math.hpp>
 #include <segue/ops/elementwise.hpp>
 
+#include <segue/ops/elementwise_rules.hpp>
+#include <segue/ops/rules.hpp>
+
 namespace segue {
 
 // clang-format off
@@ -34,3 +37,5 @@ SEGUE_BINARY(mod,        AnyOperand, "mod",        "FloorMod",  Modulo,    RealO
 // clang-format on
 
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

@@ -3,7 +3,7 @@
 #include <segue/core/shape_algebra.hpp>
 #include <segue/core/tensor.hpp>
 #include <segue/expr/operations.hpp>
-#include <segue/ops/rules.hpp>
+#include <segue/ops/refused.hpp>
 #include <segue/ops/wrap.hpp>
 #include <type_traits>
 #include <utility>

@@ -4,6 +4,9 @@
 
 #include <segue/ops/elementwise.hpp>
 
+#include <segue/ops/elementwise_rules.hpp>
+#include <segue/ops/rules.hpp>
+
 namespace segue {
 
 // clang-format off
@@ -27,3 +30,5 @@ SEGUE_UNARY (operator!,  AnyExpression, "logical_not",   "LogicalNot",   Not,   
 // clang-format on
 
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

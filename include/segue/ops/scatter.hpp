@@ -6,6 +6,15 @@
 #include <segue/ops/generators.hpp>
 #include <segue/ops/segment.hpp>
 
+#include <segue/ops/rules.hpp>
+
+#define SEGUE_SCATTER_OPTION_RULES(operation, T, Options)                                                          \
+  SEGUE_RULE(operation,                                                                                            \
+             "its options are, once each, on_bad_index::error, ::drop or ::unchecked, on_duplicate and any_order", \
+             detail::takes_options<detail::scatter_options, Options...>)                                           \
+  SEGUE_RULE(operation, "strings cannot be summed, so on_duplicate must be ::last or ::error",                     \
+             !detail::Text<T> || !detail::has_option<detail::option::sum_repeats, Options...>)
+
 namespace segue {
 namespace detail {
 
@@ -148,3 +157,6 @@ auto scatter_nd(const Indices& indices, const Updates& updates, const Shape<Stat
 }
 
 }  // namespace segue
+
+#undef SEGUE_SCATTER_OPTION_RULES
+#include <segue/ops/end_rules.hpp>

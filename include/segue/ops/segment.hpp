@@ -5,7 +5,10 @@
 
 #include <segue/ops/elementwise.hpp>
 #include <segue/ops/gather.hpp>
-#include <segue/ops/plans.hpp>
+#include <segue/run/omitted_size.hpp>
+
+#include <segue/ops/reduction_rules.hpp>
+#include <segue/ops/rules.hpp>
 
 namespace segue {
 namespace detail {
@@ -130,3 +133,5 @@ auto segment_softmax(const Data& data, const Ids& ids, const Rest&... rest) {
 
 }  // namespace SEGUE_TARGET
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

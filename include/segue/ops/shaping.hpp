@@ -5,6 +5,8 @@
 #include <segue/ops/elementwise.hpp>
 #include <utility>
 
+#include <segue/ops/rules.hpp>
+
 namespace segue {
 namespace detail {
 
@@ -116,3 +118,5 @@ auto stack(const First& first, const Rest&... rest) {
 }
 
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

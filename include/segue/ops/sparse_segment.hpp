@@ -6,6 +6,9 @@
 #include <cstdint>
 #include <segue/ops/segment.hpp>
 
+#include <segue/ops/reduction_rules.hpp>
+#include <segue/ops/rules.hpp>
+
 namespace segue {
 namespace detail {
 
@@ -83,3 +86,5 @@ SEGUE_SPARSE_REDUCTION(sparse_segment_min,    "SparseSegmentMin",   Min,        
 
 }  // namespace SEGUE_TARGET
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

@@ -5,6 +5,9 @@
 
 #include <segue/ops/segment.hpp>
 
+#include <segue/ops/reduction_rules.hpp>
+#include <segue/ops/rules.hpp>
+
 namespace segue {
 namespace detail {
 
@@ -50,3 +53,5 @@ SEGUE_UNSORTED_REDUCTION(unsorted_segment_min,    "UnsortedSegmentMin",   Min,  
 #undef SEGUE_UNSORTED_REDUCTION
 
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

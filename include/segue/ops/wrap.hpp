@@ -2,8 +2,10 @@
 
 #include <ranges>
 #include <segue/core/tensor.hpp>
-#include <segue/ops/rules.hpp>
+#include <segue/ops/refused.hpp>
 #include <type_traits>
+
+#include <segue/ops/rules.hpp>
 
 namespace segue {
 namespace detail {
@@ -62,3 +64,5 @@ auto wrap(Range&& range) {
 }
 
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

@@ -4,9 +4,9 @@
 #include <segue/core/allocate.hpp>
 #include <segue/core/kokkos.hpp>
 #include <segue/kernels/host/check.hpp>
+#include <segue/kernels/host/epilogue.hpp>
 #include <segue/kernels/host/group.hpp>
 #include <segue/kernels/host/grouped.hpp>
-#include <segue/kernels/host/map.hpp>
 #include <segue/kernels/host/unsorted.hpp>
 #include <string>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <segue/kernels/host/stream.hpp>
+#include <segue/kernels/host/source.hpp>
 #include <segue/kernels/host/tasks.hpp>
 
 namespace segue::detail {

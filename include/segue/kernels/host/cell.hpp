@@ -2,7 +2,8 @@
 
 #include <segue/evaluators/evaluator.hpp>
 #include <segue/functions/reducers.hpp>
-#include <segue/kernels/host/stream.hpp>
+#include <segue/kernels/host/sink.hpp>
+#include <segue/kernels/host/source.hpp>
 #include <type_traits>
 
 namespace segue::detail::inline SEGUE_TARGET {

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdint>
 #include <segue/core/index_rule.hpp>
-#include <segue/kernels/host/map.hpp>
+#include <segue/kernels/host/index_source.hpp>
 #include <segue/kernels/rule_holds.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
@@ -12,9 +12,9 @@ namespace segue::detail::inline SEGUE_TARGET {
 template <class Id>
 [[noreturn]] void refuse_source(const IndexRule& rule, index_t count, const Source<Id>& indices) {
   refuse(rule, count, [&](index_t begin, index_t length, index_t* to) {
-    Window<Id> window(indices);
-    for_each_block(0, length, stream_block, [&](index_t first, index_t size) {
-      std::copy_n(window.read(begin + first, size), size, to + first);
+    BlockReader<Id> reader(indices);
+    for_each_block(0, length, source_block, [&](index_t first, index_t size) {
+      std::copy_n(reader.read(begin + first, size), size, to + first);
     });
   });
 }
@@ -68,10 +68,10 @@ void check_source(HostCall& call, const Source<Id>& indices, index_t count, cons
         std::min(static_cast<std::uint64_t>(rule.limits[static_cast<std::size_t>(k)]), past_every_index));
   }
   const auto fails = [&](index_t begin, index_t end) {
-    Window<Id, block> window(indices);
+    BlockReader<Id, block> reader(indices);
     bool failed = false;
     for_each_block(begin - begin % rule.coordinates, end, block, [&](index_t first, index_t length) {
-      failed |= any_pair(window.read(first, length), limits, length, [](auto index, auto limit) SEGUE_INLINE_LAMBDA {
+      failed |= any_pair(reader.read(first, length), limits, length, [](auto index, auto limit) SEGUE_INLINE_LAMBDA {
         return simd::convert<Unsigned>(index) >= simd::convert<Unsigned>(limit);
       });
     });
@@ -83,7 +83,7 @@ void check_source(HostCall& call, const Source<Id>& indices, index_t count, cons
 /// `check_rule` for the rule that hot paths have: each index within its limit.
 template <class E>
 void check_range(HostCall& call, const E& indices, const Index<E::rank>& extents, const IndexRule& rule) {
-  check_source(call, index_stream<packed_id_t<E>>(indices, extents).source(), product(extents), rule);
+  check_source(call, index_source<packed_id_t<E>>(indices, extents).source(), product(extents), rule);
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

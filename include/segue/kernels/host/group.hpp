@@ -31,18 +31,18 @@ inline OwnedGrouping group_unsorted(HostCall& call, const Source<index_t>& ids, 
 /// Finding the offsets is the check, so the host makes it whether or not the ids are vouched for.
 template <class E>
 OwnedGrouping group_sorted(HostCall& call, const E& ids, index_t count, const IndexRule& rule, bool /*refuses_bad*/) {
-  return group_sorted(call, index_stream<packed_id_t<E>>(ids, {count}).source(), count, rule);
+  return group_sorted(call, index_source<packed_id_t<E>>(ids, {count}).source(), count, rule);
 }
 
 /// Entries whose ids are out of range are refused or dropped.
 template <class E>
 OwnedGrouping group_unsorted(HostCall& call, const E& ids, index_t count, const IndexRule& rule, bool refuses_bad) {
-  return group_unsorted(call, index_stream<index_t>(ids, {count}).source(), count, rule, refuses_bad);
+  return group_unsorted(call, index_source<index_t>(ids, {count}).source(), count, rule, refuses_bad);
 }
 
 template <class E>
 SortedKeys sort_keys(HostCall& call, const E& keys, index_t count, std::uint64_t limit) {
-  return radix_sort(call, index_stream<index_t>(keys, {count}).source(), count, limit);
+  return radix_sort(call, index_source<index_t>(keys, {count}).source(), count, limit);
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

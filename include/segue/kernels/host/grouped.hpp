@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <segue/kernels/host/cuts.hpp>
 #include <segue/kernels/host/runs.hpp>
-#include <segue/kernels/host/sorted_pieces.hpp>
+#include <segue/kernels/host/sink.hpp>
+#include <segue/kernels/host/sorted_stretches.hpp>
 #include <type_traits>
 #include <vector>
 
@@ -30,9 +31,9 @@ class GroupedReduction {
 
   SEGUE_NOINLINE void run(HostCall& call, const Label& label) const {
     if (!call.will_run(label)) return;
-    if (grouping_.for_each_piece) {
-      return grouping_.for_each_piece(label, [&](const Grouping& piece, index_t first, index_t end) {
-        GroupedReduction(reducer_, piece, width_, reduce_runs_, sink_)
+    if (grouping_.for_each_stretch) {
+      return grouping_.for_each_stretch(label, [&](const Grouping& stretch, index_t first, index_t end) {
+        GroupedReduction(reducer_, stretch, width_, reduce_runs_, sink_)
             .reduce_share({first, 0}, {end, 0}, strip(0), nullptr);
       });
     }
@@ -183,7 +184,7 @@ void reduce_elements(HostCall& call, const char* name, const R& reducer, const S
 template <class R, class E>
 void reduce_flat(HostCall& call, const char* name, const R& reducer, const E& data, const Index<E::rank>& extents,
                  const LazyGrouping& grouping, const Sink<typename R::Result>& sink) {
-  reduce_elements(call, name, reducer, Stream(data, extents).source(), grouping, sink);
+  reduce_elements(call, name, reducer, EvaluatorSource(data, extents).source(), grouping, sink);
 }
 
 /// Reduces along the first axis of `data`.
@@ -194,7 +195,7 @@ void reduce_grouped(HostCall& call, const char* name, const R& reducer, E data, 
     if (grouping.order == nullptr) return reduce_flat(call, name, reducer, data, extents, grouping, sink);
     const auto in_order = [&](index_t first, index_t count, value_t<E>* to) {
       for (index_t i = 0; i < count; ++i) {
-        const Index<1> ahead{grouping.order[smaller(first + i + stream_block, grouping.entries - 1)]};
+        const Index<1> ahead{grouping.order[smaller(first + i + source_block, grouping.entries - 1)]};
         data.template prefetch<no_axis, Cache::second>(ahead, Lanes<1, 1>{});
         to[i] = data.get({grouping.order[first + i]});
       }

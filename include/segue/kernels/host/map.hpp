@@ -1,33 +1,12 @@
 #pragma once
 
-#include <cstdint>
-#include <limits>
 #include <segue/evaluators/assignment.hpp>
 #include <segue/evaluators/gathered.hpp>
-#include <segue/evaluators/generated.hpp>
-#include <segue/functions/logic.hpp>
-#include <segue/kernels/host/stream.hpp>
 #include <segue/kernels/host/tasks.hpp>
+#include <segue/kernels/host/tiling.hpp>
 #include <utility>
 
 namespace segue::detail::inline SEGUE_TARGET {
-
-/// How many steps ahead a kernel prefetches into each cache.
-inline constexpr index_t far_steps = 32;
-inline constexpr index_t near_steps = 14;
-
-/// Covers the columns `[begin, end)` with tiles of at most `N` packs. Calls `f(first, tiles, lanes)` for each stretch
-/// of equal tiles.
-template <int W, int N, class F>
-SEGUE_HOST_INLINE void cover_with_tiles(index_t begin, index_t end, const F& f) {
-  while (end - begin >= Lanes<W, N>::fewest) {
-    const Lanes<W, N> lanes{smaller(index_t{N} * W, end - begin)};
-    const index_t tiles = larger(1, (end - begin) / (index_t{N} * W));
-    f(begin, tiles, lanes);
-    begin += tiles * lanes.count();
-  }
-  if constexpr (N > 1) cover_with_tiles<W, N / 2>(begin, end, f);
-}
 
 /// Tiles at equal distances along one axis.
 template <int Rank>
@@ -119,60 +98,6 @@ void run_map(HostCall& call, const Label& label, const Assignment<E>& work) {
   }
   call.run_shares(label, Shares::by_work(product(work.extents)),
                   [&](index_t begin, index_t end) { map_range(work, begin, end - begin); });
-}
-
-/// Makes an evaluator a `Source`, which refers to this object.
-template <class E>
-class Stream {
-  using T = value_t<E>;
-  using Work = decltype(assignment(std::declval<E>(), Index<E::rank>{}, Target<T, E::rank>{}));
-
- public:
-  Stream(const E& evaluator, const Index<E::rank>& extents)
-      : work_(assignment(evaluator, extents, row_major_target<T>(nullptr, extents))),
-        in_memory_(contiguous_data(evaluator, extents)) {}
-
-  void operator()(index_t first, index_t count, T* to) const {
-    Work work = work_;
-    work.target.data = simd::displaced(to, -first);
-    map_range(work, first, count);
-  }
-
-  Source<T> source() const { return {in_memory_, *this, is_constant<E>}; }
-
- private:
-  Work work_;
-  const T* in_memory_;
-};
-
-/// Indices as a stream of `Id`. An unsigned one that does not fit `index_t` reads as negative.
-template <class Id, class E>
-auto index_stream(const E& indices, const Index<E::rank>& extents) {
-  if constexpr (std::is_same_v<value_t<E>, Id>) {
-    return Stream(indices, extents);
-  } else {
-    return Stream(mapped<Id>(fn::Cast{}, indices), extents);
-  }
-}
-
-/// The kernels that look at every index a pack at a time take two types, so that 32-bit ones fill twice the lanes.
-template <class E>
-using packed_id_t = std::conditional_t<(std::numeric_limits<value_t<E>>::digits < 32), std::int32_t, index_t>;
-
-template <class T>
-Sink<T> sink_to(HostCall& /*call*/, T* data) {
-  return {data, {}};
-}
-
-/// Calls `run(sink)` with a sink that feeds a stage's results, of type `T`, to the assignment that waits for them.
-template <class T, class E, class Run>
-void with_epilogue(HostCall& /*call*/, const Assignment<E>& epilogue, const Run& run) {
-  const auto finish = [&](index_t first, index_t count, const T* values) {
-    Assignment<E> work = epilogue;
-    point_at(work.source, simd::displaced(values, -first));
-    map_range(work, first, count);
-  };
-  run(Sink<T>{nullptr, finish});
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

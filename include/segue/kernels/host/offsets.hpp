@@ -16,7 +16,7 @@ SEGUE_HOST_INLINE void write_offsets(const Id* ids, index_t first, index_t count
   constexpr int lanes = simd::lanes_for<sizeof(Id)>;
   index_t i = 0;
   for (; i + 64 <= count; i += 64) {
-    simd::prefetch_tile<Cache::second>(simd::displaced(ids, i + 4 * stream_block), Lanes<lanes, 64 / lanes>{});
+    simd::prefetch_tile<Cache::second>(simd::displaced(ids, i + 4 * source_block), Lanes<lanes, 64 / lanes>{});
     std::uint64_t changes = 0;
     SEGUE_UNROLL
     for (int k = 0; k < 64; k += lanes) {
@@ -48,11 +48,11 @@ SEGUE_HOST_INLINE void write_offsets(const Id* ids, index_t first, index_t count
 template <class Id>
 SEGUE_NOINLINE bool try_offsets_between(const Source<Id>& ids, index_t begin, index_t end, index_t limit,
                                         index_t* offsets) {
-  Window<Id, stream_block + 1> window(ids);
+  BlockReader<Id, source_block + 1> reader(ids);
   // Each block is read with the id before it, which the first id lacks.
-  for (index_t first = larger(begin, 1); first < end; first += stream_block) {
-    const index_t length = smaller(stream_block, end - first);
-    const Id* const block = window.read(first - 1, length + 1) + 1;
+  for (index_t first = larger(begin, 1); first < end; first += source_block) {
+    const index_t length = smaller(source_block, end - first);
+    const Id* const block = reader.read(first - 1, length + 1) + 1;
     if (block[-1] < 0 || block[length - 1] >= limit) return false;
     const auto falls = [](auto id, auto before) SEGUE_INLINE_LAMBDA { return id < before; };
     if (any_pair(block, block - 1, length, falls)) return false;
@@ -71,9 +71,9 @@ bool try_offsets(HostCall& call, const Source<Id>& ids, index_t count, index_t s
   if (any_part_fails(call, label, count, fails)) return false;
   if (call.is_dry_run()) return true;
 
-  Window<Id, 1> window(ids);
-  const index_t lowest = count > 0 ? *window.read(0, 1) : segments;
-  const index_t highest = count > 0 ? *window.read(count - 1, 1) : segments;
+  BlockReader<Id, 1> reader(ids);
+  const index_t lowest = count > 0 ? *reader.read(0, 1) : segments;
+  const index_t highest = count > 0 ? *reader.read(count - 1, 1) : segments;
   if (count > 0 && !in_range(lowest, segments)) return false;
   std::fill_n(offsets, lowest + 1, 0);
   std::fill_n(offsets + highest + 1, segments - highest, count);

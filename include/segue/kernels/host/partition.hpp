@@ -35,11 +35,11 @@ SEGUE_NOINLINE void reduce_by_partition(HostCall& call, const char* name, const 
   const Buffer<Cell<R>> tables = call.scratch<Cell<R>>("tables", buckets.workers(), table_cells);
 
   buckets.distribute({name, "fused partition of the entries by id"}, [&](index_t begin, index_t end, index_t* cursors) {
-    Window<index_t> id_window(ids);
-    Window<typename R::Input> value_window(values);
-    for_each_block(begin, end, stream_block, [&, digit, cursors, to = partitioned.data](index_t first, index_t count) {
-      const index_t* const id = id_window.read(first, count);
-      const auto* const value = value_window.read(first, count);
+    BlockReader<index_t> id_reader(ids);
+    BlockReader<typename R::Input> value_reader(values);
+    for_each_block(begin, end, source_block, [&, digit, cursors, to = partitioned.data](index_t first, index_t count) {
+      const index_t* const id = id_reader.read(first, count);
+      const auto* const value = value_reader.read(first, count);
       const std::uint64_t cell_mask = (std::uint64_t{1} << digit.shift) - 1;
       for (index_t i = 0; i < count; ++i) {
         const std::uint64_t key = digit.clamp(id[i]);

@@ -4,7 +4,7 @@
 
 #include <segue/expr/grouping.hpp>
 #include <segue/functions/reducers.hpp>
-#include <segue/kernels/host/map.hpp>
+#include <segue/kernels/host/evaluator_source.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -130,7 +130,7 @@ struct ElementRuns {
   using Input = typename Monoid::Input;
   using Partial = typename Monoid::Partial;
   static constexpr int width = Monoid::takes_packs ? reducer_lanes<Monoid> : 1;
-  static constexpr index_t window_entries = larger(width, 8) * block_entries;
+  static constexpr index_t buffer_entries = larger(width, 8) * block_entries;
   /// Runs of a few entries are common, and a branch on their length is mispredicted. Two masked loads cost less.
   static constexpr int short_run =
       simd::register_bytes >= 32 && width > 1 && width < 16 && !simd::is_pair<Partial> ? 2 * width : width;
@@ -142,16 +142,16 @@ struct ElementRuns {
   const index_t* order;
 
   SEGUE_NOINLINE void operator()(const Runs& runs, Partial* to) const {
-    Window<Input, window_entries> window(data);
+    BlockReader<Input, buffer_entries> reader(data);
     const index_t* const bounds = runs.bounds;
     const index_t count = runs.count;
     const Input* by_position = data.in_memory;
-    index_t window_end = data.in_memory != nullptr ? bounds[count] : bounds[0];
+    index_t buffer_end = data.in_memory != nullptr ? bounds[count] : bounds[0];
     for (index_t first = 0; first < count; first += width) {
       const auto group = static_cast<int>(smaller(width, count - first));
-      if (bounds[first + group] > window_end) {
-        window_end = smaller(bounds[first] + window_entries, bounds[count]);
-        by_position = simd::displaced(window.read(bounds[first], window_end - bounds[first]), -bounds[first]);
+      if (bounds[first + group] > buffer_end) {
+        buffer_end = smaller(bounds[first] + buffer_entries, bounds[count]);
+        by_position = simd::displaced(reader.read(bounds[first], buffer_end - bounds[first]), -bounds[first]);
       }
       Array<State, width> states;
       if (group < width) states = simd::splat_tile(monoid.identity(), Lanes<width, width>{});
@@ -160,7 +160,7 @@ struct ElementRuns {
         simd::keep_loop(run);
         const index_t end = bounds[first + run + 1];
         // Masked loads do not set off every processor's own prefetcher.
-        simd::prefetch<Cache::first>(simd::displaced(by_position, begin + stream_block));
+        simd::prefetch<Cache::first>(simd::displaced(by_position, begin + source_block));
         const Input* const values = simd::displaced(by_position, begin);
         // With a lane of the identity in it, one pack gives the same bits as two.
         states.items[run] = are_tiny && end - begin < width ? lift_first(values, begin, static_cast<int>(end - begin))

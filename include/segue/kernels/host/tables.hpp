@@ -122,9 +122,9 @@ class TableReduction {
     std::fill_n(table, table_cells_, Cell<R>::empty(reducer));
 
     // The rows of this block and the next, whose cells are fetched meanwhile.
-    alignas(64) std::uint32_t row_blocks[2][stream_block] = {};
-    Window<Input, block_elements> value_window(values);
-    const index_t block = smaller(stream_block, block_elements / width_);
+    alignas(64) std::uint32_t row_blocks[2][source_block] = {};
+    BlockReader<Input, block_elements> value_reader(values);
+    const index_t block = smaller(source_block, block_elements / width_);
     const index_t end = chunks_.end(chunk);
     const auto read_rows = [&](index_t first, std::uint32_t* to) {
       if (first < end) rows.evaluate(first, smaller(block, end - first), to);
@@ -138,7 +138,7 @@ class TableReduction {
       const auto is_spare = [spare = static_cast<std::uint32_t>(segments_)](auto a, auto)
                                 SEGUE_INLINE_LAMBDA { return a == spare; };
       if (looks_for_bad) has_bad |= any_pair(row, row, count, is_spare);
-      const Input* const value = value_window.read(first * width_, count * width_);
+      const Input* const value = value_reader.read(first * width_, count * width_);
       if (width_ > 1) {
         add_rows(reducer, table, row, next_row, count, value);
       } else if (values.is_constant) {
@@ -165,7 +165,7 @@ class TableReduction {
           for (index_t k = 0; k < width; k += cells_per_line) simd::prefetch<Cache::second>(next + k);
           if (width > 2) simd::prefetch<Cache::second>(next + width - 1);
         }
-        if (width > 3) simd::prefetch<Cache::second>(simd::displaced(value, i * width + 2 * stream_block));
+        if (width > 3) simd::prefetch<Cache::second>(simd::displaced(value, i * width + 2 * source_block));
         add_row(reducer, table + row[i] * width, value + i * width, static_cast<int>(width));
       }
     };

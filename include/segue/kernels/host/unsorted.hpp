@@ -17,10 +17,11 @@ bool try_reduce_ungrouped(HostCall& call, const char* name, const R& reducer, co
     const index_t entries = extents[0];
     const index_t segments = rule.limits[0];
     const index_t width = product(extents, 1);
-    const Stream values(data, extents);
-    const auto indices = index_stream<index_t>(ids, {entries});
+    const EvaluatorSource values(data, extents);
+    const auto indices = index_source<index_t>(ids, {entries});
     if (TableReduction<R>::suits(entries, segments, width)) {
-      const Stream rows(mapped<std::uint32_t>(ToTableRow{{}, static_cast<std::uint32_t>(segments)}, ids), {entries});
+      const EvaluatorSource rows(mapped<std::uint32_t>(ToTableRow{{}, static_cast<std::uint32_t>(segments)}, ids),
+                                 {entries});
       const TableReduction<R> tables(call, reducer, entries, segments, width);
       if (tables.fill(name, rows.source(), values.source(), refuses_bad))
         refuse_source(rule, entries, indices.source());

@@ -67,4 +67,30 @@ Distinct distinct(AnyCall& call, const E& keys, index_t count, std::uint64_t lim
   return {{{segments, count, offsets.data, sorted.order.data}, offsets.owner, sorted.order.owner}, values, runs_before};
 }
 
+template <class Key>
+struct RestoreKeys {
+  const index_t* distances;
+  std::uint64_t lowest;
+  Key* to;
+
+  SEGUE_INLINE void operator()(index_t i) const {
+    to[i] = static_cast<Key>(static_cast<std::uint64_t>(distances[i]) + lowest);
+  }
+};
+
+struct NumberEntries {
+  const index_t* order;
+  const index_t* runs_before;
+  index_t* to;
+
+  SEGUE_INLINE void operator()(index_t position) const { to[order[position]] = runs_before[position + 1] - 1; }
+};
+
+struct LastEntries {
+  Grouping grouping;
+  index_t* to;
+
+  SEGUE_INLINE void operator()(index_t segment) const { to[segment] = grouping.entry(grouping.begin(segment + 1) - 1); }
+};
+
 }  // namespace segue::detail::inline SEGUE_TARGET

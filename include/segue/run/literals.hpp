@@ -2,8 +2,10 @@
 
 #include <concepts>
 #include <cstddef>
-#include <segue/ops/transfer.hpp>
+#include <segue/run/transfer.hpp>
 #include <type_traits>
+
+#include <segue/ops/rules.hpp>
 
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
@@ -119,3 +121,5 @@ auto scalar(const S& value) {
 
 }  // namespace SEGUE_TARGET
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

@@ -15,9 +15,9 @@ namespace {
 template <class Put>
 void place_keys(const Buckets& buckets, const Source<index_t>& keys, Digit digit, Put put) {
   buckets.distribute({"sort", "one stable pass over the ids"}, [&](index_t begin, index_t end, index_t* cursors) {
-    Window<index_t> window(keys);
-    for_each_block(begin, end, stream_block, [&window, digit, put, cursors](index_t first, index_t count) {
-      const index_t* const block = window.read(first, count);
+    BlockReader<index_t> reader(keys);
+    for_each_block(begin, end, source_block, [&reader, digit, put, cursors](index_t first, index_t count) {
+      const index_t* const block = reader.read(first, count);
       for (index_t i = 0; i < count; ++i) {
         const std::uint64_t key = digit.clamp(block[i]);
         put(cursors[digit.of_clamped(key)]++, first + i, key);

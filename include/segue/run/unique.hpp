@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <segue/lower/distinct.hpp>
-#include <segue/ops/plans.hpp>
+#include <segue/kernels/distinct.hpp>
+#include <segue/run/plans.hpp>
+
+#include <segue/ops/rules.hpp>
+#include <segue/run/rules.hpp>
 
 namespace segue {
 
@@ -16,25 +19,6 @@ struct Unique {
 };
 
 namespace detail::inline SEGUE_TARGET {
-
-template <class Key>
-struct RestoreKeys {
-  const index_t* distances;
-  std::uint64_t lowest;
-  Key* to;
-
-  SEGUE_INLINE void operator()(index_t i) const {
-    to[i] = static_cast<Key>(static_cast<std::uint64_t>(distances[i]) + lowest);
-  }
-};
-
-struct NumberEntries {
-  const index_t* order;
-  const index_t* runs_before;
-  index_t* to;
-
-  SEGUE_INLINE void operator()(index_t position) const { to[order[position]] = runs_before[position + 1] - 1; }
-};
 
 /// Sorts the keys' distances from the lowest, so the time goes by their range and signs need no care.
 template <class Space, class Keys>
@@ -81,3 +65,5 @@ auto unique(const Keys& keys) {
 
 }  // namespace SEGUE_TARGET
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

@@ -2,8 +2,12 @@
 
 #include <cstdint>
 #include <segue/grad/backward.hpp>
-#include <segue/ops/touched_rows.hpp>
+#include <segue/run/touched_rows.hpp>
 #include <utility>
+
+#include <segue/grad/rules.hpp>
+#include <segue/ops/rules.hpp>
+#include <segue/run/rules.hpp>
 
 namespace segue {
 
@@ -90,3 +94,5 @@ auto sparse_vjp(const E& e, const Upstream& upstream) {
 
 }  // namespace SEGUE_TARGET
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

@@ -11,7 +11,7 @@
 namespace segue::detail {
 
 /// Short enough that the prefetches for the next block are all in flight while this one is used.
-inline constexpr index_t stream_block = 256;
+inline constexpr index_t source_block = 256;
 
 /// An expression's elements in row-major order.
 template <class T>
@@ -22,10 +22,10 @@ struct Source {
 };
 
 /// One task's view of a source.
-template <class T, index_t Capacity = stream_block>
-class Window {
+template <class T, index_t Capacity = source_block>
+class BlockReader {
  public:
-  explicit Window(const Source<T>& source) : source_(source) {}
+  explicit BlockReader(const Source<T>& source) : source_(source) {}
 
   const T* read(index_t first, index_t count) {
     if (source_.in_memory != nullptr) return source_.in_memory + first;
@@ -40,23 +40,6 @@ class Window {
   alignas(64) T buffer_[static_cast<std::size_t>(Capacity)];
   Source<T> source_;
   index_t filled_ = 0;
-};
-
-/// Where a stage's results go: straight to memory, or through the element-wise work that is fused onto them.
-template <class T>
-struct Sink {
-  static constexpr index_t capacity = 2048;
-
-  T* in_memory = nullptr;
-  FunctionRef<void(index_t first, index_t count, const T* values)> epilogue;
-
-  /// Has `produce(to)` write up to `capacity` results, which begin at the row-major position `first`.
-  template <class Produce>
-  void write(index_t first, index_t count, const Produce& produce) const {
-    alignas(64) T buffer[static_cast<std::size_t>(capacity)];
-    produce(in_memory != nullptr ? in_memory + first : buffer);
-    if (in_memory == nullptr) epilogue(first, count, buffer);
-  }
 };
 
 template <class F>

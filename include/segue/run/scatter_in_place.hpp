@@ -4,17 +4,13 @@
 // does not depend on the size of `out`. The updates may read `out`, and `out` is unchanged if they throw.
 
 #include <cstdint>
-#include <segue/ops/touched_rows.hpp>
+#include <segue/run/touched_rows.hpp>
+
+#include <segue/ops/rules.hpp>
+#include <segue/run/rules.hpp>
 
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
-
-struct LastEntries {
-  Grouping grouping;
-  index_t* to;
-
-  SEGUE_INLINE void operator()(index_t segment) const { to[segment] = grouping.entry(grouping.begin(segment + 1) - 1); }
-};
 
 template <bool Adds, BadIndex Policy, class Space, class Out, class Ids, class Updates>
 void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& ids, const Updates& updates) {
@@ -106,3 +102,5 @@ SEGUE_SCATTER_IN_PLACE(scatter_assign, "ScatterUpdate", false, Element)
 
 }  // namespace SEGUE_TARGET
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

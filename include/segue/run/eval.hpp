@@ -7,6 +7,13 @@
 #include <tuple>
 #include <type_traits>
 
+#include <segue/ops/rules.hpp>
+#include <segue/run/rules.hpp>
+
+#define SEGUE_SAME_SHAPE_RULE(operation, Out, E)                                  \
+  SEGUE_RULE(operation, "the expression must have out's rank and static extents", \
+             !detail::Operand<E> || detail::may_be_same<detail::shape_t<Out>, detail::shape_t<E>>())
+
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
 
@@ -174,3 +181,6 @@ std::string tensorflow_name(const E& e) {
 }
 
 }  // namespace segue
+
+#undef SEGUE_SAME_SHAPE_RULE
+#include <segue/ops/end_rules.hpp>

@@ -1,68 +1,15 @@
 #pragma once
 
 #include <segue/lower/plan.hpp>
-#include <segue/ops/sizes.hpp>
+#include <segue/ops/plan.hpp>
+#include <segue/run/omitted_size.hpp>
 #include <utility>
 
+#include <segue/ops/rules.hpp>
+#include <segue/run/rules.hpp>
+
 namespace segue {
-namespace detail {
-
-template <class MemorySpace>
-auto plan_ids_node(const Owner& plan) {
-  const op::PlanIds<MemorySpace> ids{plan};
-  return make_node<index_t>({"plan_ids", "RaggedRowIds"}, ids, shape(ids.plan().grouping.entries));
-}
-
-}  // namespace detail
-
-/// Which entries belong to which segment, checked and analysed once. It is a handle: copies are cheap, and nothing
-/// can change it. Every `segment_*` and `sparse_segment_*` takes one in place of `ids[, n]`.
-template <class MemorySpace = detail::DefaultMemory>
-class Segments {
- public:
-  using memory_space = MemorySpace;
-  using vector_type = Tensor<const index_t, Shape<dyn>, MemorySpace>;
-
-  /// A plan of no entries and no segments, to be assigned later.
-  Segments() = default;
-
-  Segments(detail::Owner plan, vector_type offsets, vector_type counts)
-      : plan_(std::move(plan)), offsets_(std::move(offsets)), counts_(std::move(counts)) {}
-
-  /// The segment of each entry, or -1 for a dropped one. Lazy.
-  auto ids() const { return detail::plan_ids_node<MemorySpace>(plan_); }
-  /// The number of kept entries in each segment.
-  const vector_type& counts() const { return counts_; }
-  /// The running sum of the counts, from 0.
-  const vector_type& offsets() const { return offsets_; }
-
-  index_t segment_count() const { return counts_.size(); }
-  /// Dropped entries included.
-  index_t entry_count() const { return ids().size(); }
-
- private:
-  detail::Owner plan_ = detail::Owner::of(detail::Plan{});
-  vector_type offsets_;
-  vector_type counts_;
-};
-
-namespace detail {
-
-template <class X>
-inline constexpr bool is_plan = false;
-template <class MemorySpace>
-inline constexpr bool is_plan<Segments<MemorySpace>> = true;
-
-template <class X>
-concept AnyPlan = is_plan<std::remove_cvref_t<X>>;
-
-template <AnyPlan X>
-struct Traits<X> {
-  using element = index_t;
-  using shape = Shape<dyn>;
-};
-
-inline namespace SEGUE_TARGET {
+namespace detail::inline SEGUE_TARGET {
 
 /// `build(call, offsets)` gives the plan.
 template <class Space, class Build>
@@ -85,15 +32,7 @@ auto segments_by(const Space& instance, Name name, const By& by, const Ids& ids)
                        [&](auto& call, index_t* offsets) { return plan_from_ids(call, name, by, ids, offsets); });
 }
 
-}  // namespace SEGUE_TARGET
-}  // namespace detail
-
-/// Defines `function(x, rest...)` and `function<Space>(x, rest...)` by the form that takes an instance.
-#define SEGUE_ON_DEFAULT_INSTANCE(function)                                    \
-  template <class Space = void, detail::NoInstance X, class... Rest>           \
-  auto function(const X& x, const Rest&... rest) {                             \
-    return segue::function(detail::SpaceFor<Space, X, Rest...>{}, x, rest...); \
-  }
+}  // namespace detail::inline SEGUE_TARGET
 
 inline namespace SEGUE_TARGET {
 
@@ -159,3 +98,5 @@ SEGUE_ON_DEFAULT_INSTANCE(segments_from_lengths)
 
 }  // namespace SEGUE_TARGET
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

@@ -2,8 +2,8 @@
 
 // Nodes on the result of `distinct`, for operations that work on a few rows of a large table.
 
-#include <segue/lower/distinct.hpp>
-#include <segue/ops/plans.hpp>
+#include <segue/kernels/distinct.hpp>
+#include <segue/run/plans.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 

@@ -19,9 +19,9 @@ Buckets::Buckets(HostCall& call, const Source<index_t>& keys, index_t count, con
   std::atomic<bool> at_limit = false;
   distribute({"count", "the size of each bucket"}, [&](index_t begin, index_t end, index_t* counts) {
     std::fill_n(counts, buckets_, 0);
-    Window<index_t> window(keys);
-    for_each_block(begin, end, stream_block, [&, digit, counts](index_t first, index_t length) {
-      const index_t* const block = window.read(first, length);
+    BlockReader<index_t> reader(keys);
+    for_each_block(begin, end, source_block, [&, digit, counts](index_t first, index_t length) {
+      const index_t* const block = reader.read(first, length);
       std::uint64_t largest = 0;
       for (index_t i = 0; i < length; ++i) {
         const std::uint64_t key = digit.clamp(block[i]);

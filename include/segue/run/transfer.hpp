@@ -6,9 +6,11 @@
 #include <iomanip>
 #include <ostream>
 #include <segue/core/print.hpp>
-#include <segue/ops/eval.hpp>
+#include <segue/run/eval.hpp>
 #include <type_traits>
 #include <vector>
+
+#include <segue/ops/rules.hpp>
 
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
@@ -152,3 +154,5 @@ std::ostream& operator<<(std::ostream& out, const E& e) {
 
 }  // namespace SEGUE_TARGET
 }  // namespace segue
+
+#include <segue/ops/end_rules.hpp>

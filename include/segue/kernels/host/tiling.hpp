@@ -1,0 +1,24 @@
+#pragma once
+
+#include <segue/evaluators/evaluator.hpp>
+
+namespace segue::detail::inline SEGUE_TARGET {
+
+/// How many steps ahead a kernel prefetches into each cache.
+inline constexpr index_t far_steps = 32;
+inline constexpr index_t near_steps = 14;
+
+/// Covers the columns `[begin, end)` with tiles of at most `N` packs. Calls `f(first, tiles, lanes)` for each stretch
+/// of equal tiles.
+template <int W, int N, class F>
+SEGUE_HOST_INLINE void cover_with_tiles(index_t begin, index_t end, const F& f) {
+  while (end - begin >= Lanes<W, N>::fewest) {
+    const Lanes<W, N> lanes{smaller(index_t{N} * W, end - begin)};
+    const index_t tiles = larger(1, (end - begin) / (index_t{N} * W));
+    f(begin, tiles, lanes);
+    begin += tiles * lanes.count();
+  }
+  if constexpr (N > 1) cover_with_tiles<W, N / 2>(begin, end, f);
+}
+
+}  // namespace segue::detail::inline SEGUE_TARGET

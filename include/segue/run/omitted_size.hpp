@@ -1,0 +1,48 @@
+#pragma once
+
+// Reads a size that was left out from the ids. It is the only work that building an expression ever does.
+
+#include <segue/ops/dense.hpp>
+#include <segue/ops/sizes.hpp>
+#include <segue/run/transfer.hpp>
+
+namespace segue::detail::inline SEGUE_TARGET {
+
+/// One more than the last id if `IsLast`, or else than the largest. 0 if that is negative or there are none.
+template <bool IsLast, class Space, class Ids>
+index_t size_from_ids(const Space& instance, const Ids& ids) {
+  if (ids.size() == 0) return 0;
+  index_t id = 0;
+  if constexpr (IsLast) {
+    run_call(instance, [&](auto& call) {
+      const auto evaluator = lower(call, ids);
+      const Buffer<index_t> last = call.template scratch<index_t>("last_id", 1);
+      for_each(
+          call, {"last_id", "reads a size from the ids"}, 1,
+          CopyIndices<std::remove_const_t<decltype(evaluator)>>{{evaluator, ids.extents()}, ids.size() - 1, last.data});
+      id = read_back(call, last.data);
+    });
+  } else {
+    id = segue::item(instance, segue::max(cast_node<index_t>(ids)));
+  }
+  return offsets_for(larger(id, -1));
+}
+
+template <bool IsLast, class Space, class Ids, class... Rest>
+auto size_or_inferred(const Space& instance, const char* operation, const Ids& ids, const Rest&... rest) {
+  if constexpr (has_size<Rest...>) {
+    return given_size(operation, rest...);
+  } else {
+    return size_from_ids<IsLast>(instance, ids);
+  }
+}
+
+/// How sorted ids group their entries, and the extent that gives the result.
+template <class Space, class Ids, class... Rest>
+auto by_sorted_ids(const Space& instance, const char* operation, const Ids& ids, const Rest&... rest) {
+  constexpr BadIndex policy = bad_index_policy<BadIndex::error, Rest...>;
+  const auto extent = size_or_inferred < policy != BadIndex::skip > (instance, operation, ids, rest...);
+  return std::pair(op::BySortedIds<policy>{extent, !has_size<Rest...>}, extent);
+}
+
+}  // namespace segue::detail::inline SEGUE_TARGET
