@@ -9,6 +9,7 @@
 #include <segue/ops/histogram.hpp>
 #include <segue/ops/math.hpp>
 #include <segue/ops/operators.hpp>
+#include <segue/ops/rowwise.hpp>
 #include <segue/ops/scatter.hpp>
 #include <segue/ops/segment.hpp>
 #include <segue/ops/shaping.hpp>

@@ -32,36 +32,57 @@ bool coincide(const Footprint& a, const Footprint& b) {
 
 }  // namespace
 
-int Outline::add(const Item& item) {
-  items_.push_back(item);
-  return static_cast<int>(items_.size()) - 1;
-}
-
-bool Outline::has_stage(const void* identity) const {
-  return std::ranges::any_of(items_, [&](const Item& item) { return item.stage == identity; });
+bool Outline::open(const Item& item) {
+  const std::size_t number = lines_.size();
+  const bool is_leaf = item.identity == nullptr;
+  lines_.push_back({item, depth_, is_leaf ? number : first_lines_.try_emplace(item.identity, number).first->second});
+  if (is_leaf || lines_.back().first_use != number) return false;
+  ++depth_;
+  return true;
 }
 
 bool Outline::reads_overwritten(const Footprint& out, const void* fused_stage) const {
-  return std::ranges::any_of(items_, [&](const Item& tensor) {
-    if (!overlap(tensor.footprint, out)) return false;
-    bool reads_own_element = coincide(tensor.footprint, out);
-    for (int above = tensor.parent; above != no_parent; above = at(above).parent) {
-      if (at(above).stage != nullptr) return at(above).stage == fused_stage;
-      reads_own_element = reads_own_element && at(above).is_elementwise;
+  // Ordered, so that a node is as bad as its worst operand.
+  enum class Reads { nothing, own_element, other_elements };
+  if (std::ranges::none_of(lines_, [&](const Line& line) { return overlap(line.footprint, out); })) return false;
+
+  std::vector<Reads> known(lines_.size());
+  std::size_t next = 0;
+  const auto worst_at = [&](const auto& self, int depth) -> Reads {
+    Reads worst = Reads::nothing;
+    while (next < lines_.size() && lines_[next].depth == depth) {
+      const std::size_t number = next++;
+      const Line& line = lines_[number];
+      Reads reads = self(self, depth + 1);
+      if (reads != Reads::nothing && line.role != Role::elementwise) reads = Reads::other_elements;
+      if (line.role == Role::stage && line.identity != fused_stage) reads = Reads::nothing;
+      if (overlap(line.footprint, out))
+        reads = coincide(line.footprint, out) ? Reads::own_element : Reads::other_elements;
+      known[number] = line.first_use == number ? reads : known[line.first_use];
+      worst = std::max(worst, known[number]);
     }
-    return !reads_own_element;
-  });
+    return worst;
+  };
+  return worst_at(worst_at, 0) == Reads::other_elements;
+}
+
+void Outline::require_one_shape(const char* operation, const void* variable, Extents extents) const {
+  for (const Line& line : lines_) {
+    if (line.function != variable) continue;
+    require_same_shape(operation, "every use of a variable's name must have one shape", extents,
+                       line.footprint.extents);
+  }
 }
 
 std::string Outline::text() const {
+  // Indenting a long chain all the way would make its text grow as the square of its length.
+  constexpr int max_indent = 12;
   std::string text;
-  std::vector<const void*> seen;
-  for (const Item& item : items_) {
-    for (int above = item.parent; above != no_parent; above = at(above).parent) text += "  ";
-    text.append("  ").append(item.operation).append(" ").append(item.element).append(to_text(item.footprint.extents));
-    if (item.stage != nullptr && std::ranges::count(seen, item.stage) > 0) text += " (as above)";
-    seen.push_back(item.stage);
-    text += '\n';
+  for (std::size_t number = 0; const Line& line : lines_) {
+    text.append(2 * static_cast<std::size_t>(std::min(line.depth, max_indent) + 1), ' ');
+    if (line.depth > max_indent) text.append("(").append(std::to_string(line.depth)).append(") ");
+    text.append(line.operation).append(" ").append(line.element).append(to_text(line.footprint.extents));
+    text.append(line.first_use == number++ ? "\n" : " (as above)\n");
   }
   return text;
 }

@@ -12,6 +12,10 @@ std::string section(const char* title, const std::vector<std::string>& lines) {
 
 }  // namespace
 
+void Trace::add_schedule(std::string_view operation, Schedule schedule) {
+  schedules_.push_back(std::string(operation).append(": ").append(to_text(schedule)));
+}
+
 void Trace::add_kernel(std::string_view label, std::string_view method) {
   kernels_.push_back(std::string(label).append(": ").append(method));
 }
@@ -20,9 +24,17 @@ void Trace::add_temporary(std::string_view label, std::size_t bytes) {
   temporaries_.push_back(std::string(label) + ": " + std::to_string(bytes) + " bytes");
 }
 
-std::string Trace::text() const { return section("kernels", kernels_) + section("temporaries", temporaries_); }
+std::string Trace::text() const {
+  return section("schedules", schedules_) + section("kernels", kernels_) + section("temporaries", temporaries_);
+}
 
 Call::~Call() = default;
+
+Schedule Call::schedule_for(const char* operation, const ReductionSizes& sizes) {
+  const Schedule schedule = choose_schedule(sizes);
+  if (trace_ != nullptr) trace_->add_schedule(operation, schedule);
+  return schedule;
+}
 
 bool Call::will_run(const Label& label) {
   if (trace_ != nullptr) trace_->add_kernel(label.text(), label.method);

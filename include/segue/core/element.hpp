@@ -17,6 +17,10 @@ namespace segue::detail {
 template <class T, class... Choices>
 concept OneOf = (std::same_as<T, Choices> || ...);
 
+/// For an assertion that fails whenever its template is used.
+template <class...>
+inline constexpr bool never = false;
+
 template <class T>
 concept Boolean = std::same_as<T, bool>;
 template <class T>

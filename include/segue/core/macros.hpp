@@ -19,6 +19,13 @@
 #define SEGUE_HOST_INLINE inline SEGUE_INLINE_LAMBDA
 #define SEGUE_NOINLINE __attribute__((noinline))
 
+/// For a function that calls a user's code, which is not marked for inlining. A device inlines all of it anyway.
+#if defined(__OPTIMIZE__) && !defined(__CUDACC__)
+#define SEGUE_FLATTEN SEGUE_FUNCTION __attribute__((flatten, noinline))
+#else
+#define SEGUE_FLATTEN SEGUE_FUNCTION
+#endif
+
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define SEGUE_DEVICE_PASS
 #endif

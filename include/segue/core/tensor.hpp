@@ -57,6 +57,16 @@ class Tensor {
              detail::OneOf<Layout, OtherLayout, Kokkos::LayoutStride>)
   Tensor(const Tensor<U, OtherShape, MemorySpace, OtherLayout>& other) : view_(other.view()), shape_(other.shape()) {}
 
+  template <class E>
+    requires requires { typename E::operation_type; }
+  Tensor& operator=(const E& /*expression*/) {
+    static_assert(
+        detail::never<E>,
+        "segue::operator=: a tensor is a handle, so write assign(t, e) to fill its memory, or t = eval(e) for "
+        "new memory");
+    return *this;
+  }
+
   KOKKOS_FUNCTION const view_type& view() const { return view_; }
   KOKKOS_FUNCTION T* data() const { return view_.data(); }
   KOKKOS_FUNCTION const S& shape() const { return shape_; }

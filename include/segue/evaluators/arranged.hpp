@@ -24,6 +24,19 @@ struct Arranged : Evaluator<value_t<Inner>, Rank, Inner::lane_bytes, Inner::weig
     }
   }
 
+  template <int Axis, int K, int W>
+  SEGUE_INLINE Columns<value_t<Inner>, W, K> columns(const Index<Rank>& at, Lanes<W, 1> lanes) const {
+    if constexpr (inner_axis(Rank - 1) == no_axis) {
+      return repeated<K>(load_pack<Axis>(*this, at, lanes));
+    } else if constexpr (inner_axis(Rank - 1) == Inner::rank - 1 && inner_axis(Axis) != no_axis) {
+      return load_columns<inner_axis(Axis), K>(inner, pick(at, 0), lanes);
+    } else {
+      Columns<value_t<Inner>, W, K> result;
+      for (int k = 0; k < K; ++k) result[k] = load_pack<Axis>(*this, moved<Rank - 1>(at, k), lanes);
+      return result;
+    }
+  }
+
   template <int Axis, Cache Into, int W, int N>
   SEGUE_INLINE void prefetch(const Index<Rank>& at, Lanes<W, N> lanes) const {
     if constexpr (Axis == no_axis || inner_axis(Axis) != no_axis) {

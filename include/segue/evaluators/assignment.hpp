@@ -1,6 +1,7 @@
 #pragma once
 
 #include <segue/evaluators/arranged.hpp>
+#include <segue/evaluators/either.hpp>
 #include <segue/evaluators/mapped.hpp>
 #include <segue/evaluators/strided.hpp>
 
@@ -63,15 +64,25 @@ auto assignment(const E& source, const Index<Rank>& extents, const Target<value_
   }
 }
 
-/// Tells an element-wise tree where the result of the stage that it waits for lies. Until then that evaluator has no
-/// data.
+/// The result of a stage. If `is_pending`, the stage has not run yet, and `point_at` will say where its result lies.
+template <class T, int Rank>
+struct Awaited : Strided<T, Rank> {
+  bool is_pending;
+};
+
+/// Tells an element-wise tree where the result of the stage that it waits for lies.
 template <class E, class T>
 SEGUE_INLINE void point_at(E& evaluator, const T* data) {
-  if constexpr (std::is_same_v<E, Strided<T, E::rank>>) {
-    if (evaluator.data == nullptr) evaluator.data = data;
+  if constexpr (std::is_same_v<E, Awaited<T, E::rank>>) {
+    if (evaluator.is_pending) evaluator.data = data;
   } else if constexpr (is_mapped<E>) {
     evaluator.for_each_operand([&](auto& below) SEGUE_INLINE_LAMBDA { point_at(below, data); });
   }
+}
+
+template <class First, class Second, class T>
+SEGUE_INLINE void point_at(Either<First, Second>& both, const T* data) {
+  point_at(both.first, data);
 }
 
 template <class Scalar, class T>

@@ -8,18 +8,22 @@
 //   prefetch<Axis, Into>(at, lanes)
 //                              Asks for the memory of that tile. With `no_axis` it asks for what `get` reads first,
 //                              such as a gather's index. It may read indices, so the tile must exist.
-//   join(extents)              How many trailing axes of a walk over `extents` can be walked as one line along the
-//   last.
+//   join(extents)              How many trailing axes of a walk over `extents` can be walked as one line along
+//                              the last.
+//   columns<Axis, K>(at, lanes)
+//                              Optional. A pack along `Axis` for each of the `K` places on the last axis, where that is
+//                              cheaper than `K` loads.
 //
 // The coordinate of an axis of extent 1 is ignored, so broadcasting needs no code of its own.
 
 #include <segue/core/array.hpp>
 #include <segue/expr/operations.hpp>
-#include <segue/simd/tile.hpp>
+#include <segue/simd/columns.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
 using simd::Cache;
+using simd::Columns;
 using simd::Lanes;
 using simd::Tile;
 
@@ -54,6 +58,56 @@ template <int Axis, class E, int W, int N>
 SEGUE_INLINE Tile<value_t<E>, W, N> load_by_element(const E& evaluator, const Index<E::rank>& at, Lanes<W, N> lanes) {
   return simd::tabulate<value_t<E>>(lanes,
                                     [&](int i) SEGUE_INLINE_LAMBDA { return evaluator.get(moved<Axis>(at, i)); });
+}
+
+/// Work on short rows takes as many lanes as indices do, whatever its own types are.
+inline constexpr int row_lane_bytes = 8;
+
+template <int Axis, class E, int W>
+SEGUE_INLINE simd::Pack<value_t<E>, W> load_pack(const E& evaluator, const Index<E::rank>& at, Lanes<W, 1> lanes) {
+  if constexpr (W == 1) {
+    return evaluator.get(at);
+  } else {
+    return evaluator.template load<Axis>(at, lanes)[0];
+  }
+}
+
+/// A tile from `pack(at, lanes)`, for evaluators that make one pack at a time.
+template <class T, int Axis, int Rank, int W, int N, class F>
+SEGUE_INLINE Tile<T, W, N> load_by_pack(const Index<Rank>& at, Lanes<W, N> lanes, const F& pack) {
+  if constexpr (N == 1) {
+    return {pack(at, lanes)};
+  } else {
+    Tile<T, W, N> tile;
+    for (int k = 0; k < N; ++k) {
+      simd::keep_loop(k);
+      tile[k] = pack(moved<Axis>(at, lanes.offset(k)), Lanes<W, 1>{});
+    }
+    return tile;
+  }
+}
+
+/// The whole rows of a pack of entries, which lie along `Axis`. The last coordinate of `at` is 0.
+template <int Axis, int K, class E, int W>
+SEGUE_INLINE Columns<value_t<E>, W, K> load_columns(const E& evaluator, const Index<E::rank>& at, Lanes<W, 1> lanes) {
+  if constexpr (requires { evaluator.template columns<Axis, K>(at, lanes); }) {
+    return evaluator.template columns<Axis, K>(at, lanes);
+  } else {
+    Columns<value_t<E>, W, K> columns;
+    for (int k = 0; k < K; ++k) {
+      if constexpr (W > 1) simd::keep_loop(k);
+      columns[k] = load_pack<Axis>(evaluator, moved<E::rank - 1>(at, k), lanes);
+    }
+    return columns;
+  }
+}
+
+template <int K, class V>
+SEGUE_INLINE Array<V, K> repeated(const V& pack) {
+  Array<V, K> packs;
+  SEGUE_UNROLL
+  for (int k = 0; k < K; ++k) packs[k] = pack;
+  return packs;
 }
 
 /// `join` for anything that is addressed by strides.

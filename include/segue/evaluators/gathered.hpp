@@ -6,11 +6,16 @@
 
 namespace segue::detail::inline SEGUE_TARGET {
 
+/// Whether indices cost so much to work out that a gather takes them a pack at a time.
+template <class Indices>
+inline constexpr bool are_computed = Indices::weight >= 12;
+
 /// `Table` read at `Indices`, which pick along `Count` axes from `First` on. Unless `IsGuarded`, the indices have been
 /// checked or vouched for.
 template <int First, int Count, bool AreTuples, bool IsGuarded, class Table, class Indices>
 struct Gathered : Evaluator<value_t<Table>, Table::rank - Count + Indices::rank - (AreTuples ? 1 : 0),
-                            Table::lane_bytes, Table::weight + Indices::weight> {
+                            simd::widest(Table::lane_bytes, are_computed<Indices> ? Indices::lane_bytes : 0),
+                            Table::weight + Indices::weight> {
   using T = value_t<Table>;
   static constexpr int index_axes = Indices::rank - (AreTuples ? 1 : 0);
   static constexpr int slice_axes = Table::rank - First - Count;
@@ -31,13 +36,54 @@ struct Gathered : Evaluator<value_t<Table>, Table::rank - Count + Indices::rank 
 
   template <int Axis, int W, int N>
   SEGUE_INLINE Tile<T, W, N> load(const Index<rank>& at, Lanes<W, N> lanes) const {
-    if constexpr (table_axis(Axis) == no_axis) {
+    if constexpr (table_axis(Axis) == no_axis && picks_by_packs<W> && are_computed<Indices>) {
+      const auto picks = simd::spill(indices.template load<Axis - First>(index_position(at), lanes), lanes);
+      return simd::tabulate<T>(lanes, [&](int i) SEGUE_INLINE_LAMBDA { return get_picked(at, picks[i]); });
+    } else if constexpr (table_axis(Axis) == no_axis) {
       return load_by_element<Axis>(*this, at, lanes);
     } else {
       Index<Table::rank> source = around_picks(at);
       if (!pick(at, source)) return simd::splat_tile(fill, lanes);
       return table.template load<table_axis(Axis)>(source, lanes);
     }
+  }
+
+  template <int W>
+  static constexpr bool picks_by_packs = Count == 1 && !AreTuples && W <= simd::lanes_for<Indices::lane_bytes>;
+
+  /// Rows that lie in memory, one for each index.
+  template <int Axis, int K, int W>
+    requires(picks_by_packs<W> && First == 0 && Axis < index_axes && slice_axes > 0 &&
+             std::is_same_v<Table, Strided<T, Table::rank>>)
+  SEGUE_INLINE Columns<T, W, K> columns(const Index<rank>& at, Lanes<W, 1> lanes) const {
+    const auto picks =
+        simd::spill(Tile<value_t<Indices>, W, 1>{load_pack<Axis>(indices, index_position(at), lanes)}, lanes);
+    const T* const origin = simd::displaced(table.data, dot(around_picks(at), table.strides));
+    bool are_good = lanes.count() == W;
+    Array<const T*, W> rows;
+    SEGUE_UNROLL
+    for (int i = 0; i < W; ++i) {
+      const index_t row = simd::convert<index_t>(picks[i]);
+      if constexpr (IsGuarded) are_good &= in_range(row, limits[0]);
+      rows[i] = simd::displaced(origin, simd::multiply(row, table.strides[0]));
+    }
+    if (__builtin_expect(are_good, 1)) return simd::load_rows<K>(rows, table.strides[Table::rank - 1]);
+    return columns_by_element<K>(at, lanes, [&](int i, int) SEGUE_INLINE_LAMBDA { return picks[i]; });
+  }
+
+  /// A stencil: a row of indices for each entry.
+  template <int Axis, int K, int W>
+    requires(picks_by_packs<W> && First == 0 && slice_axes == 0)
+  SEGUE_INLINE Columns<T, W, K> columns(const Index<rank>& at, Lanes<W, 1> lanes) const {
+    const auto picks = simd::spill(load_columns<Axis, K>(indices, at, lanes), Lanes<W, K>{});
+    const auto pick_at = [&](int i, int k) SEGUE_INLINE_LAMBDA { return picks[k * W + i]; };
+    if (__builtin_expect(lanes.count() < W || Table::weight > 2, 0)) return columns_by_element<K>(at, lanes, pick_at);
+    Columns<T, W, K> result;
+    for (int k = 0; k < K; ++k) {
+      if constexpr (W > 1) simd::keep_loop(k);
+      result[k] = simd::assemble<T, W>([&](int i) SEGUE_INLINE_LAMBDA { return get_picked(at, pick_at(i, k)); });
+    }
+    return result;
   }
 
   template <int Axis, Cache Into, int W, int N>
@@ -47,7 +93,7 @@ struct Gathered : Evaluator<value_t<Table>, Table::rank - Count + Indices::rank 
     if (Into == Cache::second && is_cached) return;
     if constexpr (table_axis(Axis) != no_axis) {
       prefetch_picked<table_axis(Axis), Into>(at, lanes);
-    } else if constexpr (Axis != no_axis && Into == Cache::second) {
+    } else if constexpr (Axis != no_axis && Into == Cache::second && !are_computed<Indices>) {
       for (int i = 0; i < lanes.count(); ++i) {
         if constexpr (W > 1) simd::keep_loop(i);
         prefetch_picked<no_axis, Into>(moved<Axis>(at, i), Lanes<1, 1>{});
@@ -80,6 +126,26 @@ struct Gathered : Evaluator<value_t<Table>, Table::rank - Count + Indices::rank 
     SEGUE_UNROLL
     for (int axis = 0; axis < index_axes; ++axis) position[axis] = at[First + axis];
     return position;
+  }
+
+  SEGUE_INLINE T get_picked(const Index<rank>& at, value_t<Indices> index) const {
+    Index<Table::rank> source = around_picks(at);
+    source[First] = simd::convert<index_t>(index);
+    if (IsGuarded && !in_range(source[First], limits[0])) return fill;
+    return table.get(source);
+  }
+
+  /// `pick_at(i, k)` is the index for lane `i` of column `k`.
+  template <int K, int W, class PickAt>
+  SEGUE_INLINE Columns<T, W, K> columns_by_element(const Index<rank>& at, Lanes<W, 1> lanes,
+                                                   const PickAt& pick_at) const {
+    Columns<T, W, K> result;
+    for (int k = 0; k < K; ++k) {
+      simd::keep_loop(k);
+      result[k] = simd::tabulate<T>(
+          lanes, [&](int i) SEGUE_INLINE_LAMBDA { return get_picked(moved<rank - 1>(at, k), pick_at(i, k)); })[0];
+    }
+    return result;
   }
 
   template <int TableAxis, Cache Into, int W, int N>
@@ -158,7 +224,7 @@ template <class E>
 inline constexpr bool reads_by_element = false;
 template <int First, int Count, bool AreTuples, bool IsGuarded, class Table, class Indices>
 inline constexpr bool reads_by_element<Gathered<First, Count, AreTuples, IsGuarded, Table, Indices>> =
-    Table::rank == First + Count && Indices::rank > (AreTuples ? 1 : 0);
+    Table::rank == First + Count && Indices::rank > (AreTuples ? 1 : 0) && !are_computed<Indices>;
 template <int Count, class Indices>
 inline constexpr bool reads_by_element<Flattened<Count, Indices>> = true;
 

@@ -24,6 +24,11 @@ struct Constant : Generator<T, Rank, 0, 0> {
   SEGUE_INLINE Tile<T, W, N> load(const Index<Rank>& /*at*/, Lanes<W, N> lanes) const {
     return simd::splat_tile(value, lanes);
   }
+
+  template <int Axis, int K, int W>
+  SEGUE_INLINE Columns<T, W, K> columns(const Index<Rank>& /*at*/, Lanes<W, 1> /*lanes*/) const {
+    return repeated<K>(simd::splat<W>(value));
+  }
 };
 
 template <class E>
@@ -64,6 +69,12 @@ struct SegmentIds : Evaluator<index_t, 1> {
 
   template <int Axis, int W, int N>
   SEGUE_INLINE Tile<index_t, W, N> load(const Index<1>& at, Lanes<W, N> lanes) const {
+    if (ids != nullptr && step == 1) return simd::load_tile(ids + at[0], lanes);
+    if (ids == nullptr) {
+      // Without ids each entry is a search, and most tiles lie within one segment.
+      const index_t first = get(at);
+      if (at[0] * step + lanes.count() <= offsets[first + 1]) return simd::splat_tile(first, lanes);
+    }
     return load_by_element<0>(*this, at, lanes);
   }
 

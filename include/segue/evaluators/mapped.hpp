@@ -2,6 +2,7 @@
 
 #include <segue/core/element.hpp>
 #include <segue/evaluators/evaluator.hpp>
+#include <segue/functions/function.hpp>
 #include <utility>
 
 namespace segue::detail::inline SEGUE_TARGET {
@@ -41,6 +42,13 @@ struct MappedBy<F, T, std::integer_sequence<int, I...>, Operands...> : Slot<I, O
     });
   }
 
+  template <int Axis, int K, int W>
+  SEGUE_INLINE Columns<T, W, K> columns(const Index<rank>& at, Lanes<W, 1> lanes) const {
+    return inline_unless_cut([&]() SEGUE_INLINE_LAMBDA {
+      return apply_to_columns<K>(lanes, load_columns<Axis, K>(Slot<I, Operands>::operand, at, lanes)...);
+    });
+  }
+
   template <int Axis, Cache Into, int W, int N>
   SEGUE_INLINE void prefetch(const Index<rank>& at, Lanes<W, N> lanes) const {
     inline_unless_cut(
@@ -70,11 +78,7 @@ struct MappedBy<F, T, std::integer_sequence<int, I...>, Operands...> : Slot<I, O
 
   template <class... V>
   SEGUE_INLINE auto apply(const V&... packs) const {
-    if constexpr (F::keeps_types) {
-      return simd::convert<T>(function(packs...));
-    } else {
-      return simd::convert<T>(function(simd::convert<compute_t<simd::element_of<V>>>(packs)...));
-    }
+    return call_on_packs<T>(function, packs...);
   }
 
   template <int W, int N, class... Tiles>
@@ -87,6 +91,14 @@ struct MappedBy<F, T, std::integer_sequence<int, I...>, Operands...> : Slot<I, O
     } else {
       return apply_to_lanes(lanes, simd::spill(tiles, lanes)...);
     }
+  }
+
+  template <int K, int W, class... Packs>
+  SEGUE_INLINE Columns<T, W, K> apply_to_columns(Lanes<W, 1> lanes, const Array<Packs, K>&... operands) const {
+    Columns<T, W, K> result;
+    SEGUE_UNROLL
+    for (int k = 0; k < K; ++k) result[k] = apply_to_tiles(lanes, Array<Packs, 1>{operands[k]}...)[0];
+    return result;
   }
 
   template <int W, int N, class... Arrays>

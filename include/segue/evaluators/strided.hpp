@@ -23,6 +23,23 @@ struct Strided : Evaluator<T, Rank> {
     return simd::tabulate<T>(lanes, [&](int i) SEGUE_INLINE_LAMBDA { return first[i * step]; });
   }
 
+  template <int Axis, int K, int W>
+  SEGUE_INLINE Columns<T, W, K> columns(const Index<Rank>& at, Lanes<W, 1> lanes) const {
+    const T* const first = &get(at);
+    if constexpr (W > 1) {
+      if (strides[Axis] == 1) {
+        Columns<T, W, K> result;
+        SEGUE_UNROLL
+        for (int k = 0; k < K; ++k) result[k] = simd::load_first<W>(first + k * strides[Rank - 1], lanes.count());
+        return result;
+      }
+    }
+    Array<const T*, W> rows;
+    SEGUE_UNROLL
+    for (int i = 0; i < W; ++i) rows[i] = first + (i < lanes.count() ? i : 0) * strides[Axis];
+    return simd::load_rows<K>(rows, strides[Rank - 1]);
+  }
+
   template <int Axis, Cache Into, int W, int N>
   SEGUE_INLINE void prefetch(const Index<Rank>& at, Lanes<W, N> lanes) const {
     simd::prefetch_tile<Into>(simd::displaced(data, dot(at, strides)), lanes);

@@ -3,6 +3,7 @@
 #include <boost/hana/unpack.hpp>
 #include <segue/core/owner.hpp>
 #include <segue/core/shape.hpp>
+#include <segue/expr/measure.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -22,6 +23,12 @@ struct Stage {};
 template <class Op>
 concept IsStage = std::is_base_of_v<Stage, Op>;
 
+/// The base of operations that have no evaluator, since what they do depends on which of their operands are the same.
+struct NeedsGraph {};
+
+/// Stands for every expression deeper than `max_depth`. It has no operands, so the error that refuses it is short.
+struct TooDeep {};
+
 template <int I, class T>
 struct Slot {
   T operand;
@@ -38,7 +45,7 @@ struct Operands<std::integer_sequence<int, I...>, Nodes...> : Slot<I, Nodes>... 
 };
 
 /// An inert operation and its operands. Every expression is a `Node`. Copies share the operands, so a copy is small and
-/// cheap however deep the tree is, and the operands' address is a stage's identity.
+/// cheap however deep the tree is, and the operands' address is the node's identity.
 template <class Op, class T, class S, class... Below>
 class Node {
   using Held = Operands<std::make_integer_sequence<int, static_cast<int>(sizeof...(Below))>, Below...>;
@@ -49,6 +56,10 @@ class Node {
   using shape_type = S;
   static constexpr int rank = S::rank;
   static constexpr int operand_count = sizeof...(Below);
+  static constexpr Measure measure =
+      std::is_same_v<Op, TooDeep> ? Measure{{max_depth + 1, 0}, {}}
+      : operand_count == 0        ? Measure{}
+                                  : measure_above(IsStage<Op>, std::is_base_of_v<NeedsGraph, Op>, Below::measure...);
 
   SEGUE_NOINLINE Node(Name name, const Op& op, const S& shape, const Below&... below)
       : name_(name), op_(op), shape_(shape) {
@@ -61,6 +72,15 @@ class Node {
   Node(const Node<Op, T, OtherShape, Below...>& other, Name name)
       : name_(name), op_(other.op_), shape_(other.shape_), operands_(other.operands_) {}
 
+  template <class X>
+    requires(!std::is_same_v<X, Node> && requires { typename X::shape_type; })
+  Node& operator=(const X& /*other*/) {
+    static_assert(never<X>,
+                  "segue::operator=: each expression has a type of its own, so give the new one a new name, or keep a "
+                  "tensor and write h = eval(e) or assign(h, e)");
+    return *this;
+  }
+
   const S& shape() const { return shape_; }
   index_t extent(int axis) const { return shape_[axis]; }
   index_t size() const { return product(extents()); }
@@ -69,7 +89,9 @@ class Node {
   const Name& name() const { return name_; }
   const Op& op() const { return op_; }
   const Held& operands() const { return *static_cast<const Held*>(operands_.get()); }
-  const void* identity() const { return IsStage<Op> ? operands_.get() : nullptr; }
+  /// The same for all copies of a node, and null for a leaf. It is unique for as long as `identity_owner()` is kept.
+  const void* identity() const { return operands_.get(); }
+  const Owner& identity_owner() const { return operands_; }
 
  private:
   template <class, class, class, class...>
@@ -81,9 +103,18 @@ class Node {
   Owner operands_;
 };
 
+template <class... X>
+inline constexpr bool any_too_deep = (any_too_deep<X> || ...);
+template <class X>
+inline constexpr bool any_too_deep<X> = requires { requires std::is_same_v<typename X::operation_type, TooDeep>; };
+
 template <class T, class Op, class S, class... Below>
-Node<Op, T, S, Below...> make_node(Name name, const Op& op, const S& shape, const Below&... below) {
-  return {name, op, shape, below...};
+auto make_node(Name name, const Op& op, const S& shape, const Below&... below) {
+  if constexpr (((Below::measure.whole.depth >= max_depth) || ...)) {
+    return Node<TooDeep, T, S>{name, {}, shape};
+  } else {
+    return Node<Op, T, S, Below...>{name, op, shape, below...};
+  }
 }
 
 template <int I, class N>

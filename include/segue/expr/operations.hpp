@@ -7,10 +7,21 @@
 #include <segue/core/owner.hpp>
 #include <segue/expr/grouping.hpp>
 #include <segue/expr/node.hpp>
+#include <segue/expr/shared_value.hpp>
 
 namespace segue::detail {
 
 inline constexpr int no_axis = -1;
+
+/// A static last axis up to this length is part of one entry: it lives in registers, with lanes across the entries.
+inline constexpr int max_short_axis = 32;
+
+/// The length of a shape's last axis if it is short and not the only one, and otherwise 0.
+template <class S>
+inline constexpr int short_axis = [] {
+  const index_t length = S::rank >= 2 ? S::static_extent(S::rank - 1) : 0;
+  return length > 0 && length <= max_short_axis ? static_cast<int>(length) : 0;
+}();
 
 namespace op {
 
@@ -43,6 +54,44 @@ struct Apply {
   F function;
 };
 
+/// A function of one entry. Operand `i` reaches it as a row of `Lengths[i]` numbers, or as one number if that is 0.
+template <class F, int... Lengths>
+struct Rowwise {
+  F function;
+};
+
+/// Reduces a short last axis, in place.
+template <class Reducer>
+struct Fold {
+  Reducer reducer;
+};
+
+/// Sums the operand along the axes on which the result has extent 1 and it has not. Mostly there are none.
+struct Unbroadcast {};
+
+/// The operand if `is_on`, and otherwise zeros.
+struct Switch {
+  bool is_on;
+};
+
+/// A value of a graph. Unless `IsStored`, its user takes it a block at a time. Bit `i` of `Tapes` tells whether it
+/// depends on the variables of the `i`-th gradient that is being taken, for which `vertex` names it.
+template <bool IsStored, unsigned Tapes>
+struct Shared {
+  SharedValue* value;
+  const void* vertex;
+};
+
+/// One backward pass to the variables `V`. The operands are the expression and its upstream.
+template <class V>
+struct Backward : NeedsGraph {};
+
+/// One of the gradients that its operand, a backward pass, gives.
+struct Gradient {
+  /// The `type_tag` of the variable's function.
+  const void* variable;
+};
+
 /// The operand's axis `a` becomes the result's axis `Axes[a]`, or has extent 1 and goes if that is `no_axis`. Along
 /// the result's other axes the operand repeats.
 template <int... Axes>
@@ -64,6 +113,7 @@ struct Concat {};
 /// `AreTuples` the last axis of the indices holds the coordinates.
 template <int Axis, int Count, bool AreTuples, BadIndex Policy, class T>
 struct Gather {
+  static constexpr BadIndex policy = Policy;
   const char* argument;
   T fill;
 };
@@ -113,4 +163,41 @@ struct Softmax : Stage {
 };
 
 }  // namespace op
+
+template <class Op>
+inline constexpr bool is_apply = false;
+template <class F>
+inline constexpr bool is_apply<op::Apply<F>> = true;
+
+template <class Op>
+inline constexpr bool is_gather = false;
+template <int Axis, int Count, bool AreTuples, BadIndex Policy, class T>
+inline constexpr bool is_gather<op::Gather<Axis, Count, AreTuples, Policy, T>> = true;
+
+template <class Op>
+inline constexpr bool picks_rows = false;
+template <BadIndex Policy, class T>
+inline constexpr bool picks_rows<op::Gather<0, 1, false, Policy, T>> = true;
+
+template <class Op>
+inline constexpr bool is_shared = false;
+template <bool IsStored, unsigned Tapes>
+inline constexpr bool is_shared<op::Shared<IsStored, Tapes>> = true;
+
+template <class Op>
+inline constexpr bool is_read_in_blocks = false;
+template <unsigned Tapes>
+inline constexpr bool is_read_in_blocks<op::Shared<false, Tapes>> = true;
+
+/// Whether an operation takes or gives a whole short row at a time.
+template <class Op>
+inline constexpr bool works_on_rows = false;
+template <class F, int... Lengths>
+inline constexpr bool works_on_rows<op::Rowwise<F, Lengths...>> = true;
+template <class Reducer>
+inline constexpr bool works_on_rows<op::Fold<Reducer>> = true;
+
+template <class N>
+using op_t = typename N::operation_type;
+
 }  // namespace segue::detail

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <segue/core/index.hpp>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 namespace segue::detail {
@@ -19,33 +20,43 @@ struct Footprint {
 /// It refers to the tree, which must outlive it.
 class Outline {
  public:
-  static constexpr int no_parent = -1;
+  enum class Role { stage, elementwise, other };
 
   struct Item {
-    int parent;
     const char* operation;
     const char* element;
-    Footprint footprint;  ///< With no data unless it is a tensor.
-    const void* stage;    ///< Its identity, if it is one.
-    bool is_elementwise;
+    Footprint footprint;   ///< With no data unless it is a tensor.
+    const void* identity;  ///< Null for a leaf.
+    Role role;
+    const void* function;  ///< Stands for the type of an element-wise function, and so for the name of a variable.
   };
 
-  /// Returns its number, for its operands to name as their parent.
-  int add(const Item& item);
+  /// Adds an operand of the item that is open. Returns true if it has opened the new item, whose operands must follow
+  /// before `close`. It does not for a leaf, or for a node that it has already.
+  bool open(const Item& item);
+  void close() { --depth_; }
 
-  bool has_stage(const void* identity) const;
+  bool has(const void* identity) const { return first_lines_.contains(identity); }
 
   /// Whether the last kernel could read an element of `out` after it has written it. The reads of `fused_stage`, if
   /// there is one, are part of that kernel. Every other stage has finished by then.
   bool reads_overwritten(const Footprint& out, const void* fused_stage) const;
 
-  /// One indented line for each node.
+  /// Throws unless every use of a variable has these extents.
+  void require_one_shape(const char* operation, const void* variable, Extents extents) const;
+
+  /// One indented line for each use of a node. Its operands stand under the first.
   std::string text() const;
 
  private:
-  const Item& at(int number) const { return items_.at(static_cast<std::size_t>(number)); }
+  struct Line : Item {
+    int depth;
+    std::size_t first_use;
+  };
 
-  std::vector<Item> items_;
+  std::vector<Line> lines_;
+  std::unordered_map<const void*, std::size_t> first_lines_;
+  int depth_ = 0;
 };
 
 }  // namespace segue::detail

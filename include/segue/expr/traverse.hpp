@@ -1,7 +1,6 @@
 #pragma once
 
 #include <boost/hana/find_if.hpp>
-#include <boost/hana/for_each.hpp>
 #include <boost/hana/integral_constant.hpp>
 #include <boost/hana/optional.hpp>
 #include <boost/hana/tuple.hpp>
@@ -12,11 +11,6 @@
 
 namespace segue::detail {
 
-template <class Op>
-inline constexpr bool is_apply = false;
-template <class F>
-inline constexpr bool is_apply<op::Apply<F>> = true;
-
 /// The first operand for a pointer to which `predicate` gives `hana::true_c`.
 template <class N, class Predicate>
 const auto& first_operand_if(const N& node, Predicate predicate) {
@@ -25,22 +19,53 @@ const auto& first_operand_if(const N& node, Predicate predicate) {
   return **hana::find_if(addresses, predicate);
 }
 
-/// Adds a tree to an outline. The operands of a shared stage appear once.
+/// An address that stands for a type at run time.
+template <class T>
+inline constexpr char type_tag = 0;
+
+/// Whether an `Unbroadcast` has anything to sum.
 template <class N>
-void add_to_outline(Outline& outline, const N& node, int parent = Outline::no_parent) {
+bool sums_repeats(const N& node) {
+  return node.shape() != operand<0>(node).shape();
+}
+
+template <class N>
+Outline::Item outline_item(const N& node) {
+  using Op = op_t<N>;
   using T = typename N::value_type;
-  const bool is_repeat = node.identity() != nullptr && outline.has_stage(node.identity());
-  Footprint footprint{nullptr, sizeof(T), node.extents(), {}};
-  if constexpr (requires { node.op().strides; }) {
-    footprint.data = node.op().data;
-    footprint.strides = node.op().strides;
+  const auto role = IsStage<Op>    ? Outline::Role::stage
+                    : is_apply<Op> ? Outline::Role::elementwise
+                                   : Outline::Role::other;
+  Outline::Item item{node.name().operation,
+                     element_name<T>(),
+                     {nullptr, sizeof(T), node.extents(), {}},
+                     node.identity(),
+                     role,
+                     nullptr};
+  if constexpr (is_shared<Op>) {
+    item.footprint = node.op().value->footprint();
+  } else if constexpr (requires { node.op().strides; }) {
+    item.footprint.data = node.op().data;
+    item.footprint.strides = node.op().strides;
+  } else if constexpr (is_apply<Op>) {
+    item.function = &type_tag<decltype(Op::function)>;
   }
-  constexpr bool is_elementwise = is_apply<typename N::operation_type>;
-  const Outline::Item item{parent,    node.name().operation, element_name<T>(),
-                           footprint, node.identity(),       is_elementwise};
-  const int number = outline.add(item);
-  if (is_repeat || N::operand_count == 0) return;
-  hana::for_each(node.operands(), [&](const auto& below) { add_to_outline(outline, below, number); });
+  return item;
+}
+
+template <class Op, class T, class S, class... Below>
+void add_to_outline(Outline& outline, const Node<Op, T, S, Below...>& node) {
+  if constexpr (std::is_same_v<Op, op::Unbroadcast>) {
+    if (!sums_repeats(node)) return add_to_outline(outline, operand<0>(node));
+  }
+  if (!outline.open(outline_item(node))) return;
+  if constexpr (sizeof...(Below) > 0) add_operands_to_outline(outline, node.operands());
+  outline.close();
+}
+
+template <int... I, class... Below>
+void add_operands_to_outline(Outline& outline, const Operands<std::integer_sequence<int, I...>, Below...>& operands) {
+  (add_to_outline(outline, in_slot<I>(operands)), ...);
 }
 
 template <class Space>

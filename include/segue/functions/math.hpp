@@ -85,6 +85,10 @@ SEGUE_ROUNDING_FUNCTION(Round, simd::nearbyint)
 
 #undef SEGUE_ROUNDING_FUNCTION
 
+/// Whether a function's slope is 0 wherever it has one.
+template <class F>
+inline constexpr bool is_flat = OneOf<F, Floor, Ceil, Round>;
+
 /// One lane at a time, since xsimd's `exp(b * log(a))` misses exact powers.
 struct Power : OnScalars {
   template <class T>

@@ -9,15 +9,32 @@
 #include <segue/grad/pull_back_elementwise.hpp>
 #include <segue/grad/pull_back_layout.hpp>
 #include <segue/grad/pull_back_reduction.hpp>
+#include <segue/grad/pull_back_rowwise.hpp>
 #include <utility>
 
 namespace segue::detail {
 
+template <int I, class F, class U, class Y, int... J, class... A>
+auto pull_back_apply(const F& function, const U& u, const Y& y,
+                     const Operands<std::integer_sequence<int, J...>, A...>& a) {
+  using From = shape_t<decltype(in_slot<I>(a))>;
+  auto summed =
+      sum_static_repeats<From, shape_t<Y>>(pull_back<I>(function, before_unbroadcast(u), y, in_slot<J>(a)...));
+  if constexpr (From::rank > 0 && (is_unbroadcast<U> || ((J != I && may_be_stretched<From, shape_t<A>>()) || ...))) {
+    return make_node<element_t<decltype(summed)>>(summed.name(), op::Unbroadcast{}, in_slot<I>(a).shape(), summed);
+  } else {
+    return summed;
+  }
+}
+
 template <int I, class F, class U, class Y>
 auto pull_back(const op::Apply<F>& apply, const U& u, const Y& y) {
-  auto full_size =
-      hana::unpack(y.operands(), [&](const auto&... a) { return pull_back<I>(apply.function, u, y, a...); });
-  return unbroadcast(full_size, operand<I>(y).shape(), y.shape());
+  return pull_back_apply<I>(apply.function, u, y, y.operands());
+}
+
+template <int I, class R, class U, class Y>
+auto pull_back(const op::Fold<R>& fold, const U& u, const Y& y) {
+  return pull_back(fold.reducer, segments_of(y, op::AlongAxis<Y::rank>{}, y.shape()), u, y, operand<0>(y));
 }
 
 template <int I, class R, class By, class U, class Y>
@@ -52,7 +69,7 @@ auto arrivals_through(const N& node, const U& upstream) {
   }
 }
 
-/// A tuple with an `Arrival` for each path to the variable `V`. A path ends at the first node for which `Ends` holds.
+/// A tuple with an `Arrival` for each path to the variables `V`. A path ends at the first node for which `Ends` holds.
 template <class V, template <class> class Ends, class N, class U>
 auto arrivals(const N& node, const U& upstream) {
   if constexpr (!reaches<V, N>) {
@@ -64,9 +81,12 @@ auto arrivals(const N& node, const U& upstream) {
   }
 }
 
-template <class Use, class Other>
-void require_one_variable(const char* operation, const Use& use, const Other& other) {
-  require_same_shape(operation, "every use of a variable's name must have one shape", use.extents(), other.extents());
+/// Throws unless all uses of the variables `Names` in `e` have the shape of their first.
+template <Tag... Names, class E>
+void require_one_shape_each(const char* operation, const E& e) {
+  Outline outline;
+  add_to_outline(outline, e);
+  (outline.require_one_shape(operation, &type_tag<fn::Variable<Names>>, first_use<Named<Names>>(e).extents()), ...);
 }
 
 template <class E, class Upstream>

@@ -47,14 +47,16 @@ struct FirstOrderOnly : Marker {};
 
 }  // namespace fn
 
-template <class Upstream, class Slope>
-auto chain(const Upstream& upstream, const Slope& slope) {
-  return elementwise_node<element_t<Upstream>, fn::Chain>({"chain", "MulNoNan"}, upstream, slope);
+template <class A, class B>
+constexpr auto vanishing(const A& a, const B& b) {
+  return apply_alike<element_t<A>, fn::Vanishing>({"chain", "MulNoNan"}, a, b);
 }
 
-template <class A, class B>
-auto vanishing(const A& a, const B& b) {
-  return apply_node<element_t<A>>({"chain", "MulNoNan"}, fn::Vanishing{}, a, b);
+/// The slopes of `rowwise` travel forwards, so there it is a later factor of 0 that must clear an earlier NaN.
+template <class Upstream, class Slope>
+constexpr auto chain(const Upstream& upstream, const Slope& slope) {
+  using F = std::conditional_t<EntryValue<Upstream>, fn::Vanishing, fn::Chain>;
+  return apply_alike<element_t<Upstream>, F>({"chain", "MulNoNan"}, upstream, slope);
 }
 
 }  // namespace segue::detail

@@ -10,30 +10,30 @@
 namespace segue::detail {
 
 template <class Y>
-auto sigmoid_slope(const Y& y) {
-  return apply_node<element_t<Y>>({"sigmoid_slope", "SigmoidGrad"}, fn::SigmoidSlope{}, y);
+constexpr auto sigmoid_slope(const Y& y) {
+  return apply_alike<element_t<Y>, fn::SigmoidSlope>({"sigmoid_slope", "SigmoidGrad"}, y);
 }
 
 /// What `a` gets of the gradient of `maximum(a, b)`: all, half or nothing.
 template <class A, class B>
-auto share(const A& a, const B& b) {
+constexpr auto winnings(const A& a, const B& b) {
   return where(a == b, 0.5, cast<element_t<A>>(a > b));
 }
 
-#define SEGUE_RULE_OF_1(F, ...)                                                                        \
-  template <int I, class U, class Y, class A>                                                          \
-  auto pull_back(const fn::F&, const U& u, [[maybe_unused]] const Y& y, [[maybe_unused]] const A& a) { \
-    return __VA_ARGS__;                                                                                \
+#define SEGUE_RULE_OF_1(F, ...)                                                                                  \
+  template <int I, class U, class Y, class A>                                                                    \
+  constexpr auto pull_back(const fn::F&, const U& u, [[maybe_unused]] const Y& y, [[maybe_unused]] const A& a) { \
+    return __VA_ARGS__;                                                                                          \
   }
 
-#define SEGUE_RULE_OF_2(F, for_a, for_b)                                                             \
-  template <int I, class U, class Y, class A, class B>                                               \
-  auto pull_back(const fn::F&, const U& u, [[maybe_unused]] const Y& y, [[maybe_unused]] const A& a, \
-                 [[maybe_unused]] const B& b) {                                                      \
-    if constexpr (I == 0)                                                                            \
-      return for_a;                                                                                  \
-    else                                                                                             \
-      return for_b;                                                                                  \
+#define SEGUE_RULE_OF_2(F, for_a, for_b)                                                                       \
+  template <int I, class U, class Y, class A, class B>                                                         \
+  constexpr auto pull_back(const fn::F&, const U& u, [[maybe_unused]] const Y& y, [[maybe_unused]] const A& a, \
+                           [[maybe_unused]] const B& b) {                                                      \
+    if constexpr (I == 0)                                                                                      \
+      return for_a;                                                                                            \
+    else                                                                                                       \
+      return for_b;                                                                                            \
   }
 
 // clang-format off
@@ -62,8 +62,8 @@ SEGUE_RULE_OF_2(Vanishing, vanishing(u, b),         vanishing(a, u))
 SEGUE_RULE_OF_2(Divide,    chain(u, 1 / b),         chain(u, -y / b))
 SEGUE_RULE_OF_2(Modulo,    u,                       chain(u, -round((a - y) / b)))
 SEGUE_RULE_OF_2(Remainder, u,                       chain(u, -round((a - y) / b)))
-SEGUE_RULE_OF_2(Maximum,   chain(u, share(a, b)),   chain(u, share(b, a)))
-SEGUE_RULE_OF_2(Minimum,   chain(u, share(b, a)),   chain(u, share(a, b)))
+SEGUE_RULE_OF_2(Maximum,   chain(u, winnings(a, b)),   chain(u, winnings(b, a)))
+SEGUE_RULE_OF_2(Minimum,   chain(u, winnings(b, a)),   chain(u, winnings(a, b)))
 SEGUE_RULE_OF_2(LeakyRelu, chain(u, where(a > 0, 1, b)), chain(u, minimum(a, 0)))
 SEGUE_RULE_OF_2(Power,     chain(u, where(b == 0, 0, b * pow(a, b - 1))), chain(u, where(a == 0, 0, y * log(a))))
 // clang-format on
@@ -72,7 +72,8 @@ SEGUE_RULE_OF_2(Power,     chain(u, where(b == 0, 0, b * pow(a, b - 1))), chain(
 #undef SEGUE_RULE_OF_2
 
 template <int I, class U, class Y, class C, class A, class B>
-auto pull_back(const fn::Where& /*f*/, const U& u, const Y& /*y*/, const C& condition, const A& /*a*/, const B& /*b*/) {
+constexpr auto pull_back(const fn::Where& /*f*/, const U& u, const Y& /*y*/, const C& condition, const A& /*a*/,
+                         const B& /*b*/) {
   if constexpr (I == 1) {
     return where(condition, u, 0);
   } else {
@@ -82,7 +83,8 @@ auto pull_back(const fn::Where& /*f*/, const U& u, const Y& /*y*/, const C& cond
 
 /// At a bound the gradient goes to `a`.
 template <int I, class U, class Y, class A, class Low, class High>
-auto pull_back(const fn::Clamp& /*f*/, const U& u, const Y& /*y*/, const A& a, const Low& low, const High& high) {
+constexpr auto pull_back(const fn::Clamp& /*f*/, const U& u, const Y& /*y*/, const A& a, const Low& low,
+                         const High& high) {
   if constexpr (I == 0) {
     return where(a >= low && a <= high, u, 0);
   } else if constexpr (I == 1) {

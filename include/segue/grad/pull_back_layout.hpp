@@ -30,25 +30,39 @@ struct IsStretched {
   }
 };
 
-/// Undoes the broadcast of an operand of shape `from` to the shape `to`, which `u` has. The sums are part of the
-/// gradient's type, so the types must show every axis along which there was a broadcast.
-template <class U, class From, class To>
-auto unbroadcast(const U& u, const From& from, const To& to) {
+/// Undoes as much of the broadcast of an operand, from the shape `From` to the shape `To`, as the types show.
+template <class From, class To, class U>
+auto sum_static_repeats(const U& u) {
   constexpr int missing = To::rank - From::rank;
-  for (int axis = 0; axis < From::rank; ++axis) {
-    if (From::static_extent(axis) != 1 && from[axis] != to[missing + axis]) {
-      throw_shape_error("vjp",
-                        "a differentiated operand may broadcast only along missing axes and static extents of 1, as "
-                        "expand_dims makes",
-                        from.extents(), to.extents());
-    }
-  }
   if constexpr (missing == 0) {
     return sum_keeping_axes<IsStretched<From, To>>(u);
   } else if constexpr (From::rank == 0) {
     return dense_node<reducers::Sum, every_axis>(sum_name, u);
   } else {
     return sum_keeping_axes<IsStretched<From, To>>(dense_node<reducers::Sum, 0>(sum_name, merge_leading<missing>(u)));
+  }
+}
+
+/// Whether an operand of shape `From` may have a run-time extent of 1 where one of shape `Other` has more.
+template <class From, class Other>
+consteval bool may_be_stretched() {
+  bool may = false;
+  for (int back = 1; back <= From::rank && back <= Other::rank; ++back)
+    may = may || (From::static_extent(From::rank - back) == dyn && Other::static_extent(Other::rank - back) != 1);
+  return may;
+}
+
+template <class U>
+inline constexpr bool is_unbroadcast = std::is_same_v<op_t<U>, op::Unbroadcast>;
+
+/// An element-wise rule is linear in its upstream, so the sum of an `Unbroadcast` can wait until after it. That leaves
+/// one at the end of a chain of such rules, and not one for each link.
+template <class U>
+const auto& before_unbroadcast(const U& u) {
+  if constexpr (is_unbroadcast<U>) {
+    return operand<0>(u);
+  } else {
+    return u;
   }
 }
 
@@ -74,13 +88,29 @@ struct IsRepeated {
 template <int I, int... Axes, class U, class Y>
 auto pull_back(op::Arrange<Axes...> /*op*/, const U& u, const Y& y) {
   if constexpr (sizeof...(Axes) == 0) {
-    return unbroadcast(u, Shape<>{}, y.shape());
+    return sum_static_repeats<Shape<>, shape_t<Y>>(u);
   } else {
     return [&]<int... A>(std::integer_sequence<int, A...>) {
       return arrange_node<position_among<Axes...>(A)...>(y.name(), sum_keeping_axes<IsRepeated<shape_t<Y>, Axes...>>(u),
                                                          operand<0>(y).shape());
     }(std::make_integer_sequence<int, Y::rank>{});
   }
+}
+
+template <int I, class U, class Y>
+auto pull_back(op::Unbroadcast /*op*/, const U& u, const Y& y) {
+  return apply_node<element_t<U>>({"broadcast", "BroadcastTo"}, fn::Add{}, u,
+                                  zeros<element_t<U>>(operand<0>(y).shape()));
+}
+
+template <class U, class S>
+auto switched(bool is_on, const U& u, const S& shape) {
+  return make_node<element_t<U>>({is_on ? "identity" : "unused", "Identity"}, op::Switch{is_on}, shape, u);
+}
+
+template <int I, class U, class Y>
+auto pull_back(op::Switch state, const U& u, const Y& y) {
+  return switched(state.is_on, u, operand<0>(y).shape());
 }
 
 template <int I, int Kept, class U, class Y>

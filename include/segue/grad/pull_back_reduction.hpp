@@ -6,6 +6,7 @@
 #include <limits>
 #include <segue/grad/chain.hpp>
 #include <segue/grad/variable.hpp>
+#include <segue/ops/dense.hpp>
 #include <segue/ops/generators.hpp>
 #include <segue/ops/math.hpp>
 #include <segue/ops/operators.hpp>
@@ -58,7 +59,11 @@ struct StageRuns {
 
   template <template <class> class R, class Entries>
   auto reduce(const Entries& entries) const {
-    return reduce_node(stage.name(), R<element_t<Entries>>{}, By{}, stage.shape(), entries);
+    if constexpr (IsStage<op_t<N>>) {
+      return reduce_node(stage.name(), R<element_t<Entries>>{}, By{}, stage.shape(), entries);
+    } else {
+      return dense_node<R, -1>(stage.name(), entries);
+    }
   }
 
   auto inverse_count() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <segue/grad/backward.hpp>
+#include <tuple>
 
 #include <segue/grad/rules.hpp>
 #include <segue/ops/rules.hpp>
@@ -8,30 +9,60 @@
 namespace segue {
 namespace detail {
 
+/// The gradient as an expression with a term for each path, which fuses as any other does.
 template <class V, class E, class U>
-auto gradient(const E& e, const U& upstream) {
-  const auto& use = first_use<V>(e);
-  using Use = std::remove_cvref_t<decltype(use)>;
+auto spelt_out_gradient(const E& e, const U& upstream) {
+  using Use = first_use_t<V, E>;
   return hana::unpack(arrivals<V, IsVariable<V>::template Test>(e, upstream), [&](const auto&... arrival) {
-    (require_one_variable("vjp", use, *arrival.node), ...);
     if constexpr (sizeof...(arrival) == 0) {
-      return zeros<typename Use::value_type>(use.shape());
+      return zeros<typename Use::value_type>(first_use<V>(e).shape());
     } else {
       return restated<typename Use::shape_type>((... + arrival.upstream));
     }
   });
 }
 
+/// Gradients that one sweep over the graph of `e` will give, once it is known which of its nodes are the same.
+template <Tag... Names, class E, class U>
+auto swept_gradients(const E& e, const U& upstream) {
+  const auto pass =
+      make_node<element_t<E>>({"backward", "Gradients"}, op::Backward<Named<Names...>>{}, Shape<>{}, e, upstream);
+  return std::tuple{make_node<element_t<first_use_t<Named<Names>, E>>>(
+      {"vjp", "Gradients"}, op::Gradient{&type_tag<fn::Variable<Names>>}, first_use<Named<Names>>(e).shape(), pass)...};
+}
+
+template <class V, class E, class U>
+consteval bool can_spell_out() {
+  if constexpr (has_few_paths<V, E, U>()) {
+    return !on_path<V, MayBeShared<V, E>::template Test, E>;
+  } else {
+    return false;
+  }
+}
+
+template <Tag... Names, class E, class U>
+auto gradients(const E& e, const U& upstream) {
+  require_one_shape_each<Names...>("vjp", e);
+  if constexpr (sizeof...(Names) > 1) {
+    return swept_gradients<Names...>(e, upstream);
+  } else if constexpr (can_spell_out<Named<Names...>, E, U>()) {
+    return spelt_out_gradient<Named<Names...>>(e, upstream);
+  } else {
+    return std::get<0>(swept_gradients<Names...>(e, upstream));
+  }
+}
+
 }  // namespace detail
 
-/// The gradient of `sum(e * upstream)` with respect to the variable `Name`: a lazy, fused expression with the
-/// variable's shape, derived at compile time. It shares `e`'s reductions, and can be differentiated again.
-template <detail::Tag Name, class E, class Upstream>
+/// The gradient of `sum(e * upstream)` with respect to the variable of that name: a lazy expression with the variable's
+/// shape. It shares `e`'s reductions, and can be differentiated again. Several names give a `std::tuple` of gradients,
+/// which share one backward pass in an `eval` that takes them together.
+template <detail::Tag... Names, class E, class Upstream>
 auto vjp(const E& e, const Upstream& upstream) {
-  using V = detail::fn::Variable<Name>;
-  SEGUE_GRADIENT_RULES("vjp", V, E, Upstream)
+  SEGUE_RULE("vjp", "the variables must be named, as in vjp<\"x\">(e, upstream)", sizeof...(Names) > 0)
+  SEGUE_GRADIENT_RULES("vjp", Names..., E, Upstream)
   {
-    return detail::gradient<V>(e, detail::upstream_for("vjp", e, upstream));
+    return detail::gradients<Names...>(e, detail::upstream_for("vjp", e, upstream));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <segue/core/error.hpp>
 #include <segue/core/owner.hpp>
+#include <segue/kernels/schedule.hpp>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,11 +15,13 @@ namespace segue::detail {
 /// What a call would do, for `explain`.
 class Trace {
  public:
+  void add_schedule(std::string_view operation, Schedule schedule);
   void add_kernel(std::string_view label, std::string_view method);
   void add_temporary(std::string_view label, std::size_t bytes);
   std::string text() const;
 
  private:
+  std::vector<std::string> schedules_;
   std::vector<std::string> kernels_;
   std::vector<std::string> temporaries_;
 };
@@ -71,6 +74,9 @@ class Call {
   /// Says that the output is the user's own memory, which must stay as it is if any check fails.
   void protect_output() { protects_output_ = true; }
   bool protects_output() const { return protects_output_; }
+
+  /// Chooses the schedule of a reduction, and notes it if this is a dry run.
+  Schedule schedule_for(const char* operation, const ReductionSizes& sizes);
 
   /// Notes a kernel if this is a dry run, and tells whether to run it.
   bool will_run(const Label& label);

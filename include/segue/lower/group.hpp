@@ -3,7 +3,7 @@
 // Turns each way of naming segments into a checked `Grouping`.
 
 #include <segue/kernels/grouping_steps.hpp>
-#include <segue/lower/lower.hpp>
+#include <segue/lower/checks.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -17,11 +17,6 @@ struct LoweredIds {
   index_t count() const { return node.extent(0); }
 };
 
-template <class AnyCall, class N>
-auto lower_ids(AnyCall& call, const N& ids, const Name& name) {
-  return LoweredIds<N, decltype(lower(call, ids))>{ids, lower(call, ids), name};
-}
-
 template <BadIndex Policy, class N, class E>
 IndexRule rule_for(const op::BySortedIds<Policy>& by, const LoweredIds<N, E>& ids) {
   const auto kind = Policy == BadIndex::skip ? IndexRule::Kind::kept_ids : IndexRule::Kind::ids;
@@ -33,6 +28,11 @@ IndexRule rule_for(const op::BySortedIds<Policy>& by, const LoweredIds<N, E>& id
 template <BadIndex Policy, bool RefusesRepeats, class N, class E>
 IndexRule rule_for(const op::ByUnsortedIds<Policy, RefusesRepeats>& by, const LoweredIds<N, E>& ids) {
   return rule_for<value_t<E>>(ids.name, by.argument, IndexRule::Kind::indices, Index<1>{by.segments});
+}
+
+template <class N, class E>
+IndexRule rule_for(op::ByPlan by, const LoweredIds<N, E>& ids) {
+  return rule_for<index_t>(ids.name, "the plan", IndexRule::Kind::plan_ids, Index<1>{by.segments});
 }
 
 template <class AnyCall, class By>

@@ -1,23 +1,101 @@
 #pragma once
 
 // Turns a tree into an evaluator. On the way it checks each index argument and runs each nested stage, operands first
-// and left to right. `deferred` names a stage that the caller will run itself, with the evaluator as its epilogue.
+// and left to right. A stage lowers its own operands, so the functions here call each other, and no others call back.
 
 #include <segue/evaluators/arranged.hpp>
 #include <segue/evaluators/concatenated.hpp>
+#include <segue/evaluators/either.hpp>
+#include <segue/evaluators/folded.hpp>
 #include <segue/evaluators/gathered.hpp>
 #include <segue/evaluators/generated.hpp>
 #include <segue/evaluators/mapped.hpp>
 #include <segue/evaluators/reshaped.hpp>
+#include <segue/evaluators/row_mapped.hpp>
+#include <segue/evaluators/short_rows.hpp>
 #include <segue/evaluators/sliced.hpp>
 #include <segue/evaluators/strided.hpp>
 #include <segue/expr/traverse.hpp>
 #include <segue/functions/logic.hpp>
-#include <segue/lower/checks.hpp>
+#include <segue/kernels/sum_repeats.hpp>
+#include <segue/lower/reduce.hpp>
+#include <segue/lower/softmax.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
 inline Call::Key result_key(const void* stage) { return {stage, {}}; }
+
+/// A stage, of the type `N`, that the caller will run itself with the evaluator as its epilogue.
+template <class N>
+struct Deferred {
+  const void* identity = nullptr;
+};
+
+template <class AnyCall, class N, class Stage = void>
+auto lower(AnyCall& call, const N& node, Deferred<Stage> deferred = {});
+
+/// Whether a kernel that computes a node meets an operation on whole rows, other than in the table of a gather.
+template <class N>
+inline constexpr bool is_rowwise = false;
+template <class Op, class T, class S, class First, class... Rest>
+inline constexpr bool is_rowwise<Node<Op, T, S, First, Rest...>> =
+    !IsStage<Op> && (works_on_rows<Op> || (!is_gather<Op> && is_rowwise<First>) || (is_rowwise<Rest> || ...));
+
+/// Marks the evaluator of the node `N` for a kernel, if its rows are short. Small literals are not worth a second
+/// kernel, and a device has no lanes to fill.
+template <class AnyCall, class N, class E>
+auto with_short_rows(const E& evaluator) {
+  using S = typename N::shape_type;
+  constexpr int length = N::rank == 2 && !Text<value_t<E>> ? short_axis<S> : 0;
+  if constexpr (length > 0 && (is_rowwise<N> || (length > 1 && S::static_extent(0) == dyn && !AnyCall::on_device &&
+                                                 E::lane_bytes <= row_lane_bytes))) {
+    return ShortRows<length, is_rowwise<N>, E>{evaluator};
+  } else {
+    return evaluator;
+  }
+}
+
+/// Lowers all that one kernel reads.
+template <class AnyCall, class N>
+auto lower_for_kernel(AnyCall& call, const N& node) {
+  return with_short_rows<AnyCall, N>(lower(call, node));
+}
+
+template <class AnyCall, class N>
+auto lower_ids(AnyCall& call, const N& ids, const Name& name) {
+  return LoweredIds<N, decltype(lower(call, ids))>{ids, lower(call, ids), name};
+}
+
+template <class AnyCall, class N, class E, class Sink>
+void reduce_lowered(AnyCall& call, const N& node, const E& data, const Sink& sink) {
+  if constexpr (N::operand_count == 2) {
+    reduce_by(call, node.op().reducer, node.op().by, data, node, sink, lower_ids(call, operand<1>(node), node.name()));
+  } else {
+    reduce_by(call, node.op().reducer, node.op().by, data, node, sink);
+  }
+}
+
+template <class AnyCall, class N, class Sink>
+SEGUE_NOINLINE void run_reduction(AnyCall& call, const N& node, const Sink& sink) {
+  using Data = std::remove_cvref_t<decltype(operand<0>(node))>;
+  if constexpr (is_read_in_blocks<op_t<Data>> && !AnyCall::on_device) {
+    operand<0>(node).op().value->read_in_blocks([&](ReadInOrder read) {
+      reduce_lowered(call, node, InBlocks<typename Data::value_type, Data::rank>{{}, read}, sink);
+    });
+  } else {
+    reduce_lowered(call, node, with_short_rows<AnyCall, Data>(lower(call, operand<0>(node))), sink);
+  }
+}
+
+template <class AnyCall, class N>
+void store_stage(AnyCall& call, const N& node, typename N::value_type* result) {
+  if constexpr (requires { node.op().reducer; }) {
+    run_reduction(call, node, sink_to(call, result));
+  } else {
+    const auto data = lower_for_kernel(call, operand<0>(node));
+    run_softmax(call, node.op(), node, data, lower_ids(call, operand<1>(node), node.name()), result);
+  }
+}
 
 /// Runs a stage, unless this call already has, and tells where its result lies.
 template <class AnyCall, class N>
@@ -25,25 +103,13 @@ SEGUE_NOINLINE const typename N::value_type* stored_result(AnyCall& call, const 
   using Result = Buffer<typename N::value_type>;
   if (const auto* known = call.template recall<Result>(result_key(stage.identity()))) return known->data;
   Result result = call.template scratch<typename N::value_type>(stage.name().operation, stage.size());
-  store_stage(call, stage.op(), stage, result.data);
+  store_stage(call, stage, result.data);
   return call.remember(result_key(stage.identity()), std::move(result)).data;
 }
 
-template <class AnyCall, class N>
-auto lower(AnyCall& call, const N& node, const void* deferred = nullptr) {
-  using Op = typename N::operation_type;
-  if constexpr (IsStage<Op>) {
-    return row_major(node.identity() == deferred ? nullptr : stored_result(call, node), node.extents());
-  } else if constexpr (is_apply<Op>) {
-    return lower_apply(call, node.op().function, node, node.operands(), deferred);
-  } else {
-    return lower_op(call, node.op(), node);
-  }
-}
-
 /// Lowers an operand of an element-wise function of rank `Rank`.
-template <int Rank, class AnyCall, class N>
-auto lower_broadcast(AnyCall& call, const N& node, const void* deferred) {
+template <int Rank, class AnyCall, class N, class Stage>
+auto lower_broadcast(AnyCall& call, const N& node, Deferred<Stage> deferred) {
   if constexpr (N::rank == Rank) {
     return lower(call, node, deferred);
   } else {
@@ -51,16 +117,90 @@ auto lower_broadcast(AnyCall& call, const N& node, const void* deferred) {
   }
 }
 
-template <class AnyCall, class F, class N, class Operands>
-auto lower_apply(AnyCall& call, const F& function, const N& node, const Operands& operands, const void* deferred) {
+template <class N, class AnyCall, class F, int... I, class... Below, class Stage>
+auto lower_apply(AnyCall& call, const F& function, const Operands<std::integer_sequence<int, I...>, Below...>& below,
+                 Deferred<Stage> deferred) {
   if constexpr (std::is_base_of_v<fn::Marker, F>) {
-    return lower(call, operand<0>(node), deferred);
+    return lower(call, in_slot<0>(below), deferred);
   } else {
-    return hana::unpack(operands, [&](const auto&... below) {
-      using Result = Mapped<F, typename N::value_type, decltype(lower_broadcast<N::rank>(call, below, deferred))...>;
-      return Result{{lower_broadcast<N::rank>(call, below, deferred)}..., function};
-    });
+    using Result =
+        Mapped<F, typename N::value_type, decltype(lower_broadcast<N::rank>(call, in_slot<I>(below), deferred))...>;
+    return Result{{lower_broadcast<N::rank>(call, in_slot<I>(below), deferred)}..., function};
   }
+}
+
+template <class AnyCall, class N, class Stage>
+auto lower_unbroadcast(AnyCall& call, const N& node, Deferred<Stage> deferred) {
+  using T = typename N::value_type;
+  const bool sums = sums_repeats(node);
+  const auto whole = lower(call, operand<0>(node), sums ? Deferred<Stage>{} : deferred);
+  const Call::Key key = result_key(node.identity());
+  const auto* total = sums ? call.template recall<Buffer<T>>(key) : nullptr;
+  if (sums && total == nullptr)
+    total = &call.remember(key, sum_repeats(call, whole, operand<0>(node).extents(), node.extents()));
+  return either(!sums, whole, row_major<T>(sums ? total->data : nullptr, node.extents()));
+}
+
+template <class AnyCall, class N, class Stage>
+auto lower(AnyCall& call, const N& node, Deferred<Stage> deferred) {
+  using Op = op_t<N>;
+  using T = typename N::value_type;
+  if constexpr (std::is_same_v<N, Stage>) {
+    const bool is_pending = node.identity() == deferred.identity;
+    return Awaited<T, N::rank>{row_major<T>(is_pending ? nullptr : stored_result(call, node), node.extents()),
+                               is_pending};
+  } else if constexpr (IsStage<Op>) {
+    return row_major(stored_result(call, node), node.extents());
+  } else if constexpr (is_apply<Op>) {
+    return lower_apply<N>(call, node.op().function, node.operands(), deferred);
+  } else if constexpr (std::is_same_v<Op, op::Unbroadcast>) {
+    return lower_unbroadcast(call, node, deferred);
+  } else {
+    return lower_op(call, node.op(), node);
+  }
+}
+
+inline Place place_of(Call& /*call*/, SharedValue& value) { return value.stored(); }
+
+template <class AnyCall, bool IsStored, unsigned Tapes, class N>
+Strided<typename N::value_type, N::rank> lower_op(AnyCall& call, op::Shared<IsStored, Tapes> shared,
+                                                  const N& /*node*/) {
+  const Place place = place_of(call, *shared.value);
+  Strided<typename N::value_type, N::rank> result{{}, static_cast<const typename N::value_type*>(place.data), {}};
+  for (int axis = 0; axis < N::rank; ++axis) result.strides[axis] = place.strides[axis];
+  return result;
+}
+
+template <class AnyCall, class N>
+auto lower_op(AnyCall& call, op::Switch state, const N& node) {
+  return either(state.is_on, lower(call, operand<0>(node)), Constant<typename N::value_type, N::rank>{{}, {}});
+}
+
+template <class AnyCall, class R, class N>
+auto lower_op(AnyCall& call, const op::Fold<R>& fold, const N& node) {
+  using Rows = std::remove_cvref_t<decltype(operand<0>(node))>;
+  return Folded<R, short_axis<typename Rows::shape_type>, decltype(lower(call, operand<0>(node)))>{
+      {}, fold.reducer, lower(call, operand<0>(node))};
+}
+
+template <int Length, class AnyCall, class N>
+auto lower_entry_operand(AnyCall& call, const N& node) {
+  using E = decltype(with_rank<(Length > 0 ? 2 : 1)>(lower(call, node)));
+  return EntryOperand<Length, E>{with_rank<E::rank>(lower(call, node))};
+}
+
+template <class N, class AnyCall, class F, int... Lengths, int... I, class... Below>
+auto lower_rowwise(AnyCall& call, const op::Rowwise<F, Lengths...>& rowwise,
+                   const Operands<std::integer_sequence<int, I...>, Below...>& below) {
+  using Result =
+      RowMapped<F, typename N::value_type, short_axis<typename N::shape_type>, std::integer_sequence<int, I...>,
+                decltype(lower_entry_operand<Lengths>(call, in_slot<I>(below)))...>;
+  return Result{{}, {lower_entry_operand<Lengths>(call, in_slot<I>(below))}..., rowwise.function};
+}
+
+template <class AnyCall, class F, int... Lengths, class N>
+auto lower_op(AnyCall& call, const op::Rowwise<F, Lengths...>& rowwise, const N& node) {
+  return lower_rowwise<N>(call, rowwise, node.operands());
 }
 
 template <class AnyCall, class T, int Rank, class MemorySpace, class N>
@@ -96,7 +236,7 @@ auto lower_op(AnyCall& call, op::Arrange<Axes...> /*arrange*/, const N& node) {
 
 template <class AnyCall, int Kept, class N>
 auto lower_op(AnyCall& call, op::Reshape<Kept> /*reshape*/, const N& node) {
-  return reshaped<Kept>(lower(call, operand<0>(node)), operand<0>(node).extents(), node.extents());
+  return reshaped<Kept>(lower_for_kernel(call, operand<0>(node)), operand<0>(node).extents(), node.extents());
 }
 
 template <class AnyCall, int Axis, class N>
@@ -126,7 +266,7 @@ void check_gather(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy
   const auto& index_node = operand<1>(node);
   const Index<Count> limits = picked_extents<Axis, Count>(node);
   if constexpr (policy_on<AnyCall>(Policy) == BadIndex::error) {
-    check_once(call, indices, index_node.extents(),
+    check_once(call, with_short_rows<AnyCall, std::remove_cvref_t<decltype(index_node)>>(indices), index_node.extents(),
                rule_for<value_t<Indices>>(node.name(), gather.argument, IndexRule::Kind::indices, limits));
   } else if constexpr (Policy == BadIndex::planned) {
     check_plan_within(call, node.name(), index_node.op().plan(), indices, limits[0]);

@@ -4,8 +4,7 @@
 
 #include <bit>
 #include <cstdint>
-#include <segue/lower/reduce.hpp>
-#include <segue/lower/softmax.hpp>
+#include <segue/lower/lower.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 

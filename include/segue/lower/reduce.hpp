@@ -1,6 +1,6 @@
 #pragma once
 
-// Chooses the kernels of a reduction.
+// Runs a reduction whose operands have been lowered, by the schedule that kernels/schedule.hpp chooses.
 
 #include <cstdint>
 #include <segue/functions/reducers.hpp>
@@ -44,35 +44,66 @@ inline constexpr bool is_by_unsorted_ids = false;
 template <BadIndex Policy, bool RefusesRepeats>
 inline constexpr bool is_by_unsorted_ids<op::ByUnsortedIds<Policy, RefusesRepeats>> = true;
 
-template <class By>
-inline constexpr bool is_by_valid_sorted_ids = false;
-template <BadIndex Policy>
-inline constexpr bool is_by_valid_sorted_ids<op::BySortedIds<Policy>> = Policy != BadIndex::skip;
+/// Whether the host can take these ids a stretch at a time.
+template <class AnyCall, class By, class Ids>
+inline constexpr bool has_stretches = false;
+template <BadIndex Policy, class N, class E>
+inline constexpr bool has_stretches<HostCall, op::BySortedIds<Policy>, LoweredIds<N, E>> =
+    Policy != BadIndex::skip && OneOf<value_t<E>, std::int32_t, index_t>;
+
+/// Whether the kernels that take entries in their own order are compiled. For a plan they are only where another order
+/// would leave the lanes empty.
+template <class AnyCall, class R, class By, class E>
+inline constexpr bool has_own_order =
+    (is_by_unsorted_ids<By> || (std::is_same_v<By, op::ByPlan> && is_buffered<E> && !AnyCall::on_device)) &&
+    allows_own_order<R, E>(std::type_identity<AnyCall>{});
+
+template <class AnyCall, class By, class Ids>
+ReductionSizes::Ids kind_of_ids([[maybe_unused]] const AnyCall& call, [[maybe_unused]] const By& by,
+                                [[maybe_unused]] const Ids& ids) {
+  using Kind = ReductionSizes::Ids;
+  if constexpr (std::is_same_v<By, op::ByPlan>) {
+    const Plan& plan = ids.node.op().plan();
+    return plan.grouping.order != nullptr && plan.ids.data != nullptr ? Kind::shuffled_plan : Kind::grouped;
+  } else if constexpr (has_stretches<AnyCall, By, Ids>) {
+    if (call.template recall<OwnedGrouping>(grouping_key<AnyCall, By>(ids, rule_for(by, ids))) != nullptr)
+      return Kind::grouped;
+    return contiguous_data(ids.evaluator, {ids.count()}) != nullptr ? Kind::sorted_in_memory : Kind::sorted;
+  } else {
+    return is_by_unsorted_ids<By> ? Kind::unsorted : Kind::sorted;
+  }
+}
 
 template <class AnyCall, class R, class By, class E, class Ids, class Sink>
 void reduce_by_ids(AnyCall& call, const R& reducer, const By& by, const E& data, const Index<E::rank>& extents,
                    const Ids& ids, const Sink& sink) {
-  if (by.segments == 0 || product(extents, 1) == 0) return check_ids(call, by, ids);
-  if constexpr (is_by_unsorted_ids<By>) {
-    if (try_reduce_ungrouped(call, ids.name.operation, reducer, data, extents, ids.evaluator, rule_for(by, ids),
-                             refuses_bad<AnyCall, By>, sink)) {
-      return;
+  constexpr bool allows_own_order = has_own_order<AnyCall, R, By, E>;
+  const char* const name = ids.name.operation;
+  const index_t width = product(extents, 1);
+  const Schedule schedule =
+      call.schedule_for(name, {ids.count(), by.segments, width, kind_of_ids(call, by, ids), AnyCall::on_device,
+                               allows_own_order, has_packed_cells<R>, call.protects_output()});
+  if (schedule == Schedule::check_only) return check_ids(call, by, ids);
+  if constexpr (allows_own_order) {
+    if (schedule != Schedule::grouped && schedule != Schedule::sorting) {
+      if constexpr (std::is_same_v<By, op::ByPlan>) check_ids(call, by, ids);
+      return reduce_in_own_order(call, schedule, name, reducer, data, extents, ids.evaluator, rule_for(by, ids),
+                                 refuses_bad<AnyCall, By>, sink);
     }
   }
-  if constexpr (is_by_valid_sorted_ids<By> && !AnyCall::on_device &&
-                OneOf<value_t<decltype(ids.evaluator)>, std::int32_t, index_t>) {
+  if constexpr (has_stretches<AnyCall, By, Ids>) {
     const IndexRule rule = rule_for(by, ids);
-    const SortedStretches pieces(call, contiguous_data(ids.evaluator, {ids.count()}), ids.count(), product(extents, 1),
-                                 rule);
-    if (call.template recall<OwnedGrouping>(grouping_key<AnyCall, By>(ids, rule)) == nullptr && pieces.suit()) {
+    const SortedStretches stretches(call, contiguous_data(ids.evaluator, {ids.count()}), ids.count(), width, rule);
+    // A dry run reads no ids, so it cannot see the few that need their offsets stored after all.
+    if (schedule == Schedule::stretches && (call.is_dry_run() || stretches.are_alike())) {
       LazyGrouping grouping({by.segments, ids.count()});
-      grouping.for_each_stretch = pieces;
-      return reduce_grouped(call, ids.name.operation, reducer, data, extents, grouping, sink);
+      grouping.for_each_stretch = stretches;
+      return reduce_grouped(call, name, reducer, data, extents, grouping, sink);
     }
   }
-  // Single elements never need grouping on the host.
-  if constexpr (!is_by_unsorted_ids<By> || E::rank > 1 || AnyCall::on_device) {
-    reduce_grouped(call, ids.name.operation, reducer, data, extents, group(call, by, ids), sink);
+  // Single elements never need sorting on the host, nor on a device if it has atomics for them.
+  if constexpr (!(is_by_unsorted_ids<By> && allows_own_order && (E::rank == 1 || AnyCall::on_device))) {
+    reduce_grouped(call, name, reducer, data, extents, group(call, by, ids), sink);
   }
 }
 
@@ -85,21 +116,11 @@ void refuse_repeats(AnyCall& call, const op::ByUnsortedIds<Policy, true>& by, co
               rule_for<index_t>(ids.name, by.argument, IndexRule::Kind::counts, Index<1>{2}));
 }
 
-template <class AnyCall, class R, class By, class E, class N, class Sink>
-void reduce_by(AnyCall& call, const R& reducer, const By& by, const E& data, const N& node, const Sink& sink) {
-  const auto ids = lower_ids(call, operand<1>(node), node.name());
+template <class AnyCall, class R, class By, class E, class N, class Sink, class Ids>
+void reduce_by(AnyCall& call, const R& reducer, const By& by, const E& data, const N& node, const Sink& sink,
+               const Ids& ids) {
   if constexpr (requires { refuse_repeats(call, by, ids); }) refuse_repeats(call, by, ids);
   reduce_by_ids(call, reducer, by, data, operand<0>(node).extents(), ids, sink);
-}
-
-template <class AnyCall, class N, class Sink>
-SEGUE_NOINLINE void run_reduction(AnyCall& call, const N& node, const Sink& sink) {
-  reduce_by(call, node.op().reducer, node.op().by, lower(call, operand<0>(node)), node, sink);
-}
-
-template <class AnyCall, class R, class By, class N>
-void store_stage(AnyCall& call, const op::Reduce<R, By>& /*reduce*/, const N& node, typename N::value_type* result) {
-  run_reduction(call, node, sink_to(call, result));
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

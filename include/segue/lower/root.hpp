@@ -3,8 +3,7 @@
 // Runs the root of a tree: fuses its element-wise work onto a reduction where it can, and keeps aliased outputs right.
 
 #include <segue/core/tensor.hpp>
-#include <segue/lower/reduce.hpp>
-#include <segue/lower/softmax.hpp>
+#include <segue/lower/lower.hpp>
 #include <type_traits>
 
 namespace segue::detail::inline SEGUE_TARGET {
@@ -16,6 +15,12 @@ template <int Rank, class R, class By, class T, class S, class... Operands>
 inline constexpr bool has_fusable<Rank, Node<op::Reduce<R, By>, T, S, Operands...>> = S::rank == Rank;
 template <int Rank, class F, class T, class S, class... Operands>
 inline constexpr bool has_fusable<Rank, Node<op::Apply<F>, T, S, Operands...>> = (has_fusable<Rank, Operands> || ...);
+template <int Rank, class T, class S, class Whole>
+inline constexpr bool has_fusable<Rank, Node<op::Unbroadcast, T, S, Whole>> = has_fusable<Rank, Whole>;
+
+/// An epilogue gets its results in blocks that may end within a row, so work on whole rows cannot be one.
+template <class N>
+inline constexpr bool has_epilogue = has_fusable<N::rank, N> && !(N::rank > 1 && is_rowwise<N>);
 
 /// The first such reduction.
 template <class N>
@@ -30,7 +35,7 @@ const auto& fusable_stage(const N& node) {
 
 template <class N>
 const void* fusable_identity(const N& node) {
-  if constexpr (has_fusable<N::rank, N>) {
+  if constexpr (has_epilogue<N>) {
     return fusable_stage(node).identity();
   } else {
     return nullptr;
@@ -46,17 +51,20 @@ void write_by_map(AnyCall& call, const char* name, const Assignment<E>& work) {
 /// `target = node`, where the last kernel does not read what it overwrites.
 template <class AnyCall, class N>
 void write(AnyCall& call, const N& node, const Target<typename N::value_type, N::rank>& target, bool may_fuse) {
-  auto work = assignment(lower(call, node, fusable_identity(node)), node.extents(), target);
-  if constexpr (has_fusable<N::rank, N>) {
+  if constexpr (has_epilogue<N>) {
     const auto& stage = fusable_stage(node);
-    using Result = typename std::remove_cvref_t<decltype(stage)>::value_type;
+    using Stage = std::remove_cvref_t<decltype(stage)>;
+    using Result = typename Stage::value_type;
+    auto work = assignment(lower(call, node, Deferred<Stage>{stage.identity()}), node.extents(), target);
     const bool is_stored = call.template recall<Buffer<Result>>(result_key(stage.identity())) != nullptr;
     if (may_fuse && !is_stored && stage.shape() == node.shape()) {
       return with_epilogue<Result>(call, work, [&](const auto& sink) { run_reduction(call, stage, sink); });
     }
     point_at(work.source, stored_result(call, stage));
+    write_by_map(call, node.name().operation, work);
+  } else {
+    write_by_map(call, node.name().operation, assignment(lower_for_kernel(call, node), node.extents(), target));
   }
-  write_by_map(call, node.name().operation, work);
 }
 
 /// Fills row-major memory that nothing reads yet. `later` are the trees that this call has still to evaluate.
@@ -70,10 +78,13 @@ void write_new(AnyCall& call, const N& node, typename N::value_type* data, const
       return write_by_map(call, "copy",
                           assignment(row_major<T>(known->data, size), size, row_major_target(data, size)));
     }
-    store_stage(call, node.op(), node, data);
+    store_stage(call, node, data);
     call.remember(result_key(node.identity()), Buffer<T>{data, {}});
   } else {
-    write(call, node, row_major_target(data, node.extents()), !later.has_stage(fusable_identity(node)));
+    if constexpr (is_shared<op_t<N>>) {
+      if (node.op().value->try_store_into(data)) return;
+    }
+    write(call, node, row_major_target(data, node.extents()), !later.has(fusable_identity(node)));
   }
 }
 

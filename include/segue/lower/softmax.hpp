@@ -5,13 +5,12 @@
 
 namespace segue::detail::inline SEGUE_TARGET {
 
-template <class AnyCall, class By, class N>
-void store_stage(AnyCall& call, const op::Softmax<By>& softmax, const N& node, typename N::value_type* result) {
+template <class AnyCall, class By, class N, class E, class Ids>
+void run_softmax(AnyCall& call, const op::Softmax<By>& softmax, const N& node, const E& data, const Ids& ids,
+                 typename N::value_type* result) {
   using T = typename N::value_type;
   using Value = compute_t<T>;
   const char* const name = node.name().operation;
-  const auto data = lower(call, operand<0>(node));
-  const auto ids = lower_ids(call, operand<1>(node), node.name());
   if (node.size() == 0) return check_ids(call, softmax.by, ids);
   const OwnedGrouping grouping = group(call, softmax.by, ids);
 
@@ -22,7 +21,8 @@ void store_stage(AnyCall& call, const op::Softmax<By>& softmax, const N& node, t
   } else {
     scores = call.template scratch<Value>("softmax_scores", node.size());
     run_map(call, {name, "fused scores"},
-            assignment(mapped<Value>(fn::Cast{}, data), node.extents(), row_major_target(scores.data, node.extents())));
+            assignment(mapped_within<Value>(fn::Cast{}, data), node.extents(),
+                       row_major_target(scores.data, node.extents())));
   }
   if constexpr (N::rank == 1) {
     normalise_scores(call, name, scores.data, node.extents(), grouping, ids.evaluator, result);

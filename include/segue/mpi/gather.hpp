@@ -28,7 +28,7 @@ using IsCostlyToLower = std::bool_constant<is_costly_to_lower<typename N::operat
 /// check of all its indices.
 template <class Space, class N>
 auto cheap_to_reread(const Space& instance, const N& table) {
-  if constexpr (any_node<IsCostlyToLower, N>) {
+  if constexpr (N::measure.is_tangled || any_node<IsCostlyToLower, N>) {
     return to_node(segue::eval(instance, table));
   } else {
     return table;

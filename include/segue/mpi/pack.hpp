@@ -2,7 +2,7 @@
 
 // The map kernel, for rows that only MPI will read.
 
-#include <segue/lower/lower.hpp>
+#include <segue/graph/untangle.hpp>
 #include <segue/mpi/fill_uncached.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
@@ -28,7 +28,7 @@ void run_pack(DeviceCall<Space>& call, const E& rows, const Index<E::rank>& exte
 /// Writes `node` to row-major memory that it does not read.
 template <class Space, class N>
 void pack_rows(const Space& instance, const N& node, typename N::value_type* to) {
-  run_call(instance, [&](auto& call) { run_pack(call, lower(call, node), node.extents(), to); });
+  run_call(instance, [&](auto& call) { run_pack(call, lower(call, untangled(call, node)), node.extents(), to); });
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

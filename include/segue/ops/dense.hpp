@@ -29,15 +29,20 @@ auto dense_reducer(const char* operation, const R& reducer, index_t length, Exte
 
 template <template <class> class R, int Axis, class N>
 auto dense_node(Name name, const N& node) {
-  const R<typename N::value_type> reducer{};
+  using Reducer = R<typename N::value_type>;
+  const Reducer reducer{};
   if constexpr (Axis == every_axis) {
     return reduce_node(name, dense_reducer(name.operation, reducer, node.size(), node.extents()), op::OverEverything{},
                        Shape<>{}, node);
   } else {
     constexpr int axis = absolute_axis(Axis, N::rank);
     const auto result_shape = replace_axes<axis, 1>(node.shape(), Shape<>{});
-    return reduce_node(name, dense_reducer(name.operation, reducer, node.extent(axis), node.extents()),
-                       op::AlongAxis<axis>{}, result_shape, node);
+    if constexpr (axis == N::rank - 1 && short_axis<typename N::shape_type> > 0 && !Reducer::is_positional) {
+      return make_node<typename Reducer::Result>(name, op::Fold<Reducer>{reducer}, result_shape, node);
+    } else {
+      return reduce_node(name, dense_reducer(name.operation, reducer, node.extent(axis), node.extents()),
+                         op::AlongAxis<axis>{}, result_shape, node);
+    }
   }
 }
 

@@ -2,10 +2,15 @@
 
 #pragma GCC system_header
 
-#define SEGUE_ELEMENTWISE_RULES(operation, ...)                                                                       \
-  SEGUE_UNLESS_REFUSED(__VA_ARGS__)                                                                                   \
-  SEGUE_RULE(operation, "each operand must be a tensor, an expression, a Kokkos::View or a C++ scalar",               \
-             detail::are_operands_or_scalars<__VA_ARGS__>)                                                            \
+#define SEGUE_ARGUMENT_RULES(operation, ...)                                                                  \
+  SEGUE_UNLESS_REFUSED(__VA_ARGS__)                                                                           \
+  SEGUE_RULE(operation,                                                                                       \
+             "inside rowwise it takes numbers, rows and C++ scalars; pass a tensor as an operand of rowwise", \
+             !detail::AnyEntryValue<__VA_ARGS__> || detail::are_entry_values_or_scalars<__VA_ARGS__>)         \
+  SEGUE_RULE(operation, "each operand must be a tensor, an expression, a Kokkos::View or a C++ scalar",       \
+             detail::AnyEntryValue<__VA_ARGS__> || detail::are_operands_or_scalars<__VA_ARGS__>)
+
+#define SEGUE_ONE_TYPE_RULES(operation, ...)                                                                          \
   SEGUE_RULE(operation, "the operands must have one element type; use cast<T>()",                                     \
              detail::have_one_element_type<__VA_ARGS__>)                                                              \
   SEGUE_RULE(operation,                                                                                               \
@@ -18,27 +23,27 @@
              detail::may_broadcast<__VA_ARGS__>())
 
 /// Defines `function(e)`. `Takes` says when it applies, `Concept` what elements it needs, and `result` maps their type.
-#define SEGUE_UNARY(function, Takes, operation, tensorflow, F, Concept, result)                                 \
-  template <class E>                                                                                            \
-    requires detail::Takes<E>                                                                                   \
-  auto function(const E& e) {                                                                                   \
-    SEGUE_UNLESS_REFUSED(E)                                                                                     \
-    SEGUE_ELEMENT_RULE(operation, "e", Concept, detail::element_t<E>)                                           \
-    {                                                                                                           \
-      return detail::apply_node<detail::result<detail::element_t<E>>>({operation, tensorflow}, detail::fn::F{}, \
-                                                                      detail::to_node(e));                      \
-    }                                                                                                           \
+#define SEGUE_UNARY(function, Takes, operation, tensorflow, F, Concept, result)                                    \
+  template <class E>                                                                                               \
+    requires detail::Takes<E>                                                                                      \
+  constexpr auto function(const E& e) {                                                                            \
+    SEGUE_UNLESS_REFUSED(E)                                                                                        \
+    SEGUE_ELEMENT_RULE(operation, "e", Concept, detail::element_t<E>)                                              \
+    {                                                                                                              \
+      return detail::apply_alike<detail::result<detail::element_t<E>>, detail::fn::F>({operation, tensorflow}, e); \
+    }                                                                                                              \
   }
 
-#define SEGUE_BINARY(function, Takes, operation, tensorflow, F, Concept, result)                        \
-  template <class A, class B>                                                                           \
-    requires detail::Takes<A, B>                                                                        \
-  auto function(const A& a, const B& b) {                                                               \
-    using T = detail::common_t<A, B>;                                                                   \
-    SEGUE_ELEMENTWISE_RULES(operation, A, B)                                                            \
-    SEGUE_ELEMENT_RULE(operation, "the operands", Concept, T)                                           \
-    SEGUE_BROADCAST_RULE(operation, detail::shape_t<A>, detail::shape_t<B>)                             \
-    {                                                                                                   \
-      return detail::elementwise_node<detail::result<T>, detail::fn::F>({operation, tensorflow}, a, b); \
-    }                                                                                                   \
+#define SEGUE_BINARY(function, Takes, operation, tensorflow, F, Concept, result)                   \
+  template <class A, class B>                                                                      \
+    requires detail::Takes<A, B>                                                                   \
+  constexpr auto function(const A& a, const B& b) {                                                \
+    using T = detail::common_t<A, B>;                                                              \
+    SEGUE_ARGUMENT_RULES(operation, A, B)                                                          \
+    SEGUE_ONE_TYPE_RULES(operation, A, B)                                                          \
+    SEGUE_ELEMENT_RULE(operation, "the operands", Concept, T)                                      \
+    SEGUE_BROADCAST_RULE(operation, detail::shape_t<A>, detail::shape_t<B>)                        \
+    {                                                                                              \
+      return detail::apply_alike<detail::result<T>, detail::fn::F>({operation, tensorflow}, a, b); \
+    }                                                                                              \
   }

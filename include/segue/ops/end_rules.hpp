@@ -1,9 +1,11 @@
 // Ends the macros of ops/rules.hpp, and of the rules that each family shares.
 
+#undef SEGUE_ARGUMENT_RULES
 #undef SEGUE_BINARY
 #undef SEGUE_BROADCAST_RULE
 #undef SEGUE_COUNT_OPTION_RULES
 #undef SEGUE_DATA_RULES
+#undef SEGUE_DEPTH_RULE
 #undef SEGUE_ELEMENTS_Complex
 #undef SEGUE_ELEMENTS_Element
 #undef SEGUE_ELEMENTS_Inexact
@@ -12,11 +14,11 @@
 #undef SEGUE_ELEMENTS_Ordered
 #undef SEGUE_ELEMENTS_Real
 #undef SEGUE_ELEMENTS_RealOrInteger
-#undef SEGUE_ELEMENTWISE_RULES
 #undef SEGUE_ELEMENT_RULE
 #undef SEGUE_GRADIENT_RULES
 #undef SEGUE_IDS_OR_PLAN_RULE
 #undef SEGUE_INDEX_RULE
+#undef SEGUE_ONE_TYPE_RULES
 #undef SEGUE_ON_DEFAULT_INSTANCE
 #undef SEGUE_OPERAND_RULE
 #undef SEGUE_OUTPUT_RULES

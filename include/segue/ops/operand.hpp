@@ -5,6 +5,7 @@
 #include <segue/expr/operations.hpp>
 #include <segue/ops/refused.hpp>
 #include <segue/ops/wrap.hpp>
+#include <segue/rows/values.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -67,6 +68,12 @@ template <Operand X>
 struct Traits<X> {
   using element = typename node_t<X>::value_type;
   using shape = typename node_t<X>::shape_type;
+};
+
+template <EntryValue X>
+struct Traits<X> {
+  using element = typename EntryTraits<X>::element;
+  using shape = std::conditional_t<EntryTraits<X>::length == 0, Shape<>, Shape<EntryTraits<X>::length>>;
 };
 
 template <class X>

@@ -18,6 +18,11 @@
     return detail::Refused{};                       \
   } else
 
+#define SEGUE_DEPTH_RULE(operation, ...)                                                                       \
+  SEGUE_RULE(operation,                                                                                        \
+             "an expression may be at most 200 operations deep; eval() part of it, and go on from the result", \
+             !detail::any_too_deep<__VA_ARGS__>)
+
 #define SEGUE_OPERAND_RULE(operation, argument, X)                                                                \
   SEGUE_UNLESS_REFUSED(X)                                                                                         \
   SEGUE_RULE(operation, argument " must be a tensor, an expression or a Kokkos::View; wrap() takes other memory", \

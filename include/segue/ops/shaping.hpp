@@ -2,6 +2,7 @@
 
 // Lazy rearrangements. None of them copies.
 
+#include <segue/core/index_rule.hpp>
 #include <segue/ops/elementwise.hpp>
 #include <utility>
 
@@ -76,6 +77,34 @@ auto slice(const E& e, Begin begin, End end) {
     const index_t first = detail::slice_position(begin, node.extent(axis));
     const index_t length = detail::larger(detail::slice_position(end, node.extent(axis)) - first, 0);
     return detail::slice_node<axis>(node, first, length);
+  }
+}
+
+/// `e` at position `k` of `Axis`, without that axis. Throws `IndexError` unless `0 <= k < e.extent(Axis)`.
+template <int Axis = 0, class E, class Position>
+auto select(const E& e, Position k) {
+  SEGUE_OPERAND_RULE("select", "e", E)
+  SEGUE_RULE("select", "Axis must be an axis of e", detail::is_axis(Axis, detail::rank_of<E>))
+  SEGUE_RULE("select", "k must be an integer", detail::Size<Position>)
+  {
+    constexpr int axis = detail::absolute_axis(Axis, detail::rank_of<E>);
+    const detail::Name name{"select", "StridedSlice"};
+    const auto& node = detail::to_node(e);
+    const auto position = static_cast<index_t>(+k);
+    if (!detail::in_range(position, node.extent(axis))) {
+      detail::refuse({name.operation,
+                      "k",
+                      detail::IndexRule::Kind::indices,
+                      {node.extent(axis)},
+                      1,
+                      false,
+                      std::is_unsigned_v<Position>},
+                     1, [&](index_t, index_t, index_t* to) { *to = position; });
+    }
+    return [&]<int... A>(std::integer_sequence<int, A...>) {
+      return detail::arrange_node<(A < axis ? A : (A == axis ? detail::no_axis : A - 1))...>(
+          name, detail::slice_node<axis>(node, position, 1), detail::replace_axes<axis, 1>(node.shape(), Shape<>{}));
+    }(std::make_integer_sequence<int, detail::rank_of<E>>{});
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <segue/functions/arithmetic.hpp>
-#include <segue/lower/root.hpp>
+#include <segue/graph/untangle.hpp>
 #include <segue/ops/build.hpp>
 #include <string>
 #include <tuple>
@@ -14,12 +14,26 @@
   SEGUE_RULE(operation, "the expression must have out's rank and static extents", \
              !detail::Operand<E> || detail::may_be_same<detail::shape_t<Out>, detail::shape_t<E>>())
 
+/// Calls `function` again with the elements of each `std::tuple` written out.
+#define SEGUE_SPREAD_TUPLES(function, E)                                                                              \
+  if constexpr ((detail::is_tuple<E> || ...)) {                                                                       \
+    return detail::with_tuples_spread([&](const auto&... each) { return segue::function(instance, each...); }, e...); \
+  } else
+
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
 
+template <class X>
+inline constexpr bool default_space_reads = can_read<Kokkos::DefaultExecutionSpace, node_t<X>>;
+template <class... X>
+inline constexpr bool default_space_reads<std::tuple<X...>> = (default_space_reads<X> && ...);
+
 /// The space that the caller named, or the default one for these operands.
 template <class Named, class... X>
-using SpaceFor = std::conditional_t<std::is_void_v<Named>, DefaultSpaceFor<node_t<X>...>, Named>;
+using SpaceFor = std::conditional_t<std::is_void_v<Named>,
+                                    std::conditional_t<(default_space_reads<X> && ...), Kokkos::DefaultExecutionSpace,
+                                                       Kokkos::DefaultHostExecutionSpace>,
+                                    Named>;
 
 template <class X>
 concept NoInstance = !ExecutionSpace<std::remove_cvref_t<X>>;
@@ -38,12 +52,38 @@ void write_each(AnyCall& call, std::pair<const N*, typename N::value_type*> firs
   if constexpr (sizeof...(Later) > 0) write_each(call, later...);
 }
 
+template <class AnyCall, class... Nodes>
+void write_all(AnyCall& call, std::pair<const Nodes*, typename Nodes::value_type*>... results) {
+  std::apply([&](const auto&... root) { write_each(call, std::pair(&root, results.second)...); },
+             untangle(call, *results.first...));
+}
+
+template <class X>
+inline constexpr bool is_tuple = false;
+template <class... X>
+inline constexpr bool is_tuple<std::tuple<X...>> = true;
+
+template <class X>
+auto as_tuple(const X& x) {
+  if constexpr (is_tuple<X>) {
+    return x;
+  } else {
+    return std::tie(x);
+  }
+}
+
+/// Calls `f` with the elements of each tuple in its place.
+template <class F, class... X>
+auto with_tuples_spread(const F& f, const X&... x) {
+  return std::apply(f, std::tuple_cat(as_tuple(x)...));
+}
+
 template <class Space, class... Nodes>
 auto evaluate(const Space& instance, const Nodes&... nodes) {
   std::tuple results{result_for<Space>(nodes)...};
   std::apply(
       [&](const auto&... result) {
-        run_call(instance, [&](auto& call) { write_each(call, std::pair(&nodes, result.data())...); });
+        run_call(instance, [&](auto& call) { write_all(call, std::pair(&nodes, result.data())...); });
       },
       results);
   if constexpr (sizeof...(Nodes) == 1) {
@@ -60,7 +100,7 @@ std::string explain_nodes(const Space& instance, const Nodes&... nodes) {
   Trace trace;
   run_call(
       instance,
-      [&](auto& call) { write_each(call, std::pair(&nodes, static_cast<typename Nodes::value_type*>(nullptr))...); },
+      [&](auto& call) { write_all(call, std::pair(&nodes, static_cast<typename Nodes::value_type*>(nullptr))...); },
       &trace);
   return "expression:\n" + outline.text() + trace.text();
 }
@@ -68,9 +108,12 @@ std::string explain_nodes(const Space& instance, const Nodes&... nodes) {
 template <class Space, class Out, class N>
 void assign_node(const Space& instance, const char* operation, const Out& out, const N& node) {
   const auto output = output_to(operation, out);
-  Outline outline;
-  add_to_outline(outline, node);
-  run_call(instance, [&](auto& call) { write_over<typename Space::memory_space>(call, node, output, outline); });
+  run_call(instance, [&](auto& call) {
+    const auto root = untangled(call, node);
+    Outline outline;
+    add_to_outline(outline, root);
+    write_over<typename Space::memory_space>(call, root, output, outline);
+  });
 }
 
 /// The value of an assignment to `out`, with its shape.
@@ -93,9 +136,11 @@ concept Writable =
 
 inline namespace SEGUE_TARGET {
 
-/// A new tensor for one expression, or a `std::tuple` of them for several, which then share their reductions.
+/// A new tensor for one expression, or a `std::tuple` of them for several, which then share their work. The elements of
+/// a `std::tuple` count as if they had been written out.
 template <detail::ExecutionSpace Space, class... E>
 auto eval(const Space& instance, const E&... e) {
+  SEGUE_SPREAD_TUPLES(eval, E)
   SEGUE_UNLESS_REFUSED(E...)
   SEGUE_RULE("eval", "it takes one or more tensors, expressions or Kokkos::Views",
              sizeof...(E) > 0 && (detail::Operand<E> && ...))
@@ -152,6 +197,7 @@ auto accumulate(const Out& out, const E& e) {
 /// What `eval` would do: the tree with shapes and types, the kernels, and each temporary with its bytes. Runs nothing.
 template <detail::ExecutionSpace Space, class... E>
 auto explain(const Space& instance, const E&... e) {
+  SEGUE_SPREAD_TUPLES(explain, E)
   SEGUE_UNLESS_REFUSED(E...)
   SEGUE_RULE("explain", "it takes one or more tensors, expressions or Kokkos::Views",
              sizeof...(E) > 0 && (detail::Operand<E> && ...))
@@ -183,4 +229,5 @@ std::string tensorflow_name(const E& e) {
 }  // namespace segue
 
 #undef SEGUE_SAME_SHAPE_RULE
+#undef SEGUE_SPREAD_TUPLES
 #include <segue/ops/end_rules.hpp>

@@ -15,7 +15,7 @@ index_t size_from_ids(const Space& instance, const Ids& ids) {
   index_t id = 0;
   if constexpr (IsLast) {
     run_call(instance, [&](auto& call) {
-      const auto evaluator = lower(call, ids);
+      const auto evaluator = lower(call, untangled(call, ids));
       const Buffer<index_t> last = call.template scratch<index_t>("last_id", 1);
       for_each(
           call, {"last_id", "reads a size from the ids"}, 1,

@@ -28,8 +28,9 @@ auto make_segments(const Space& instance, const char* operation, index_t segment
 
 template <class Space, class By, class Ids>
 auto segments_by(const Space& instance, Name name, const By& by, const Ids& ids) {
-  return make_segments(instance, name.operation, by.segments,
-                       [&](auto& call, index_t* offsets) { return plan_from_ids(call, name, by, ids, offsets); });
+  return make_segments(instance, name.operation, by.segments, [&](auto& call, index_t* offsets) {
+    return plan_from_ids(call, name, by, untangled(call, ids), offsets);
+  });
 }
 
 }  // namespace detail::inline SEGUE_TARGET
@@ -73,7 +74,7 @@ auto segments_from_offsets(const Space& instance, const Offsets& offsets) {
     if (node.size() == 0)
       detail::throw_shape_error(name.operation, "offsets must start at 0, but is empty", node.extents());
     return detail::make_segments(instance, name.operation, node.size() - 1, [&](auto& call, index_t* to) {
-      return detail::plan_from_offsets(call, name, node, to);
+      return detail::plan_from_offsets(call, name, detail::untangled(call, node), to);
     });
   }
 }
@@ -86,7 +87,7 @@ auto segments_from_lengths(const Space& instance, const Lengths& lengths) {
     const detail::Name name{"segments_from_lengths", ""};
     const auto& node = detail::to_node(lengths);
     return detail::make_segments(instance, name.operation, node.size(), [&](auto& call, index_t* to) {
-      return detail::plan_from_lengths(call, name, node, to);
+      return detail::plan_from_lengths(call, name, detail::untangled(call, node), to);
     });
   }
 }

@@ -3,6 +3,7 @@
 #pragma GCC system_header
 
 #define SEGUE_SPACE_RULE(operation, Space, ...)                                                              \
+  SEGUE_DEPTH_RULE(operation, __VA_ARGS__)                                                                   \
   SEGUE_RULE(operation,                                                                                      \
              "the execution space must be able to reach the memory of every operand; to_space() copies one", \
              detail::can_read<Space, __VA_ARGS__>)

@@ -13,11 +13,15 @@ namespace segue {
 namespace detail::inline SEGUE_TARGET {
 
 template <bool Adds, BadIndex Policy, class Space, class Out, class Ids, class Updates>
-void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& ids, const Updates& updates) {
+void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& given_ids,
+                  const Updates& given_updates) {
   using MemorySpace = typename Space::memory_space;
   using T = typename Out::value_type;
   auto output = output_to(name.operation, out);
   run_call(instance, [&](auto& call) {
+    const auto roots = untangle(call, given_ids, given_updates);
+    const auto& ids = std::get<0>(roots);
+    const auto& updates = std::get<1>(roots);
     const auto indices = lower(call, ids);
     if constexpr (Policy == BadIndex::error) {
       check_range(call, indices, ids.extents(),

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <segue/grad/backward.hpp>
+#include <segue/graph/untangle.hpp>
 #include <segue/run/touched_rows.hpp>
+#include <span>
 #include <utility>
 
 #include <segue/grad/rules.hpp>
@@ -31,37 +32,89 @@ struct GathersRowsOf {
 template <class Gather>
 inline constexpr int index_rank = rank_of<decltype(operand<1>(std::declval<Gather>()))>;
 
-/// Sums the upstream rows that have arrived at the gathers, by the distinct indices that those read.
-template <class Space, class Use, class... Gathers, class... Upstreams>
-auto sum_touched_rows(const Space& instance, const Use& use, const Arrival<Gathers, Upstreams>&... arrival) {
-  using MemorySpace = typename Space::memory_space;
-  using T = typename Use::value_type;
-  const Name name{"sparse_vjp", "UnsortedSegmentSum"};
-  const auto rows_shape = [&](index_t count) { return replace_axes<0, 1>(use.shape(), shape(count)); };
-  SparseGradient<T, decltype(rows_shape(0)), MemorySpace> result;
-  const auto allocate_result = [&](index_t count) {
-    result.indices = {Uninitialized{}, name.operation, "segue::result", shape(count)};
-    result.values = {Uninitialized{}, name.operation, "segue::result", rows_shape(count)};
-  };
+inline constexpr Name sparse_name{"sparse_vjp", "UnsortedSegmentSum"};
 
+template <class Use>
+auto rows_of(const Use& use, index_t count) {
+  return replace_axes<0, 1>(use.shape(), shape(count));
+}
+
+template <class Use, class MemorySpace>
+using SparseGradientOf =
+    SparseGradient<typename Use::value_type, decltype(rows_of(std::declval<Use>(), 0)), MemorySpace>;
+
+template <class MemorySpace, class Use>
+SparseGradientOf<Use, MemorySpace> sparse_result(const Use& use, index_t count) {
+  return {{Uninitialized{}, sparse_name.operation, "segue::result", shape(count)},
+          {Uninitialized{}, sparse_name.operation, "segue::result", rows_of(use, count)}};
+}
+
+/// Sums `rows` by their distinct `keys`.
+template <class MemorySpace, class AnyCall, class Use, class Keys, class Rows>
+auto sum_touched_rows(AnyCall& call, const Use& use, const Keys& keys, const Rows& rows) {
+  const Distinct touched =
+      distinct(call, lower(call, keys), keys.size(), static_cast<std::uint64_t>(use.extent(0)), true);
+  const index_t count = touched.grouping.segments;
+  auto result = sparse_result<MemorySpace>(use, count);
+  write_new(call, index_list<MemorySpace>(touched.values, count), result.indices.data(), {});
+  write_new(call,
+            reduce_by_distinct<MemorySpace>(sparse_name, reducers::Sum<typename Use::value_type>{}, rows, touched),
+            result.values.data(), {});
+  return result;
+}
+
+/// With a term for each path to a gather.
+template <class MemorySpace, class AnyCall, class Use, class... Gathers, class... Upstreams>
+auto sum_arrivals(AnyCall& call, const Use& use, const Arrival<Gathers, Upstreams>&... arrival) {
   if constexpr (sizeof...(arrival) == 0) {
-    allocate_result(0);
+    return sparse_result<MemorySpace>(use, 0);
   } else {
-    (require_one_variable(name.operation, use, operand<0>(*arrival.node)), ...);
-    const auto keys =
-        concat_node<0>(name, cast_node<index_t>(merge_leading<index_rank<Gathers>>(operand<1>(*arrival.node)))...);
-    const auto rows = concat_node<0>(name, merge_leading<index_rank<Gathers>>(arrival.upstream)...);
-    run_call(instance, [&](auto& call) {
-      (check_gather(call, arrival.node->op(), *arrival.node, lower(call, operand<1>(*arrival.node))), ...);
-      const Distinct touched =
-          distinct(call, lower(call, keys), keys.size(), static_cast<std::uint64_t>(use.extent(0)), true);
-      const index_t count = touched.grouping.segments;
-      allocate_result(count);
-      write_new(call, index_list<MemorySpace>(touched.values, count), result.indices.data(), {});
-      write_new(call, reduce_by_distinct<MemorySpace>(name, reducers::Sum<T>{}, rows, touched), result.values.data(),
-                {});
-    });
+    (check_gather(call, arrival.node->op(), *arrival.node, lower(call, operand<1>(*arrival.node))), ...);
+    const auto keys = concat_node<0>(
+        sparse_name, cast_node<index_t>(merge_leading<index_rank<Gathers>>(operand<1>(*arrival.node)))...);
+    const auto rows = concat_node<0>(sparse_name, merge_leading<index_rank<Gathers>>(arrival.upstream)...);
+    return sum_touched_rows<MemorySpace>(call, use, keys, rows);
   }
+}
+
+/// With one sweep over the graph, which lists the gathers.
+template <class MemorySpace, class AnyCall, class Use, class Pass>
+auto sum_swept(AnyCall& call, const Use& use, const Pass& pass) {
+  const auto builder = new_graph(call);
+  const auto& touched = swept_tape(builder, pass).touched;
+  if (touched.empty()) return sparse_result<MemorySpace>(use, 0);
+  const auto as_keys = [](const Vertex& keys) {
+    return shared_node<true, 0>(keys, zeros<index_t>(shape(keys.step->rows())));
+  };
+  const auto as_rows = [&](const Vertex& rows) {
+    return shared_node<true, 0>(rows, zeros<typename Use::value_type>(rows_of(use, rows.step->rows())));
+  };
+  Tape::TouchedRows all = touched.front();
+  for (const Tape::TouchedRows& next : std::span(touched).subspan(1)) {
+    all = {share(builder, concat_node<0>(sparse_name, as_keys(all.indices), as_keys(next.indices))),
+           share(builder, concat_node<0>(sparse_name, as_rows(all.rows), as_rows(next.rows)))};
+  }
+  builder.graph->demand(*all.indices.step);
+  builder.graph->demand(*all.rows.step);
+  return sum_touched_rows<MemorySpace>(call, use, as_keys(all.indices), as_rows(all.rows));
+}
+
+template <Tag Name, class Space, class E, class U>
+auto sparse_gradient(const Space& instance, const E& e, const U& upstream) {
+  using V = Named<Name>;
+  using MemorySpace = typename Space::memory_space;
+  require_one_shape_each<Name>(sparse_name.operation, e);
+  const auto& use = first_use<V>(e);
+  SparseGradientOf<first_use_t<V, E>, MemorySpace> result;
+  run_call(instance, [&](auto& call) {
+    if constexpr (has_few_paths<V, E, U>()) {
+      result = hana::unpack(arrivals<V, GathersRowsOf<V>::template Test>(e, upstream),
+                            [&](const auto&... arrival) { return sum_arrivals<MemorySpace>(call, use, arrival...); });
+    } else {
+      using Pass = Node<op::Backward<SparselyNamed<Name>>, element_t<E>, Shape<>, E, U>;
+      result = sum_swept<MemorySpace>(call, use, Pass{sparse_name, {}, {}, e, upstream});
+    }
+  });
   return result;
 }
 
@@ -73,17 +126,12 @@ inline namespace SEGUE_TARGET {
 /// the entries, never by the size of the table.
 template <detail::Tag Name, detail::ExecutionSpace Space, class E, class Upstream>
 auto sparse_vjp(const Space& instance, const E& e, const Upstream& upstream) {
-  using V = detail::fn::Variable<Name>;
-  SEGUE_GRADIENT_RULES("sparse_vjp", V, E, Upstream)
+  SEGUE_GRADIENT_RULES("sparse_vjp", Name, E, Upstream)
   SEGUE_RULE("sparse_vjp", "every use of the variable must be the table of a gather on axis 0; use vjp",
-             detail::is_only_gathered<V, E>)
+             detail::is_only_gathered<detail::Named<Name>, E>)
   SEGUE_SPACE_RULE("sparse_vjp", Space, E, detail::node_t<Upstream>)
   {
-    return detail::hana::unpack(detail::arrivals<V, detail::GathersRowsOf<V>::template Test>(
-                                    e, detail::upstream_for("sparse_vjp", e, upstream)),
-                                [&](const auto&... arrival) {
-                                  return detail::sum_touched_rows(instance, detail::first_use<V>(e), arrival...);
-                                });
+    return detail::sparse_gradient<Name>(instance, e, detail::upstream_for("sparse_vjp", e, upstream));
   }
 }
 

@@ -32,8 +32,9 @@ auto unique_keys(const Space& instance, const Keys& keys) {
   const auto highest = static_cast<std::uint64_t>(is_empty ? 0 : +segue::item(instance, segue::max(flat)));
 
   run_call(instance, [&](auto& call) {
-    const auto distances = mapped<std::uint64_t>(fn::Subtract{}, mapped<std::uint64_t>(fn::Cast{}, lower(call, flat)),
-                                                 Constant<std::uint64_t, 1>{{}, lowest});
+    const auto distances =
+        mapped<std::uint64_t>(fn::Subtract{}, mapped<std::uint64_t>(fn::Cast{}, lower(call, untangled(call, flat))),
+                              Constant<std::uint64_t, 1>{{}, lowest});
     const Distinct found = distinct(call, distances, keys.size(), highest - lowest, false);
     result.values = {Uninitialized{}, "unique", "segue::unique_values", shape(found.grouping.segments)};
     for_each(call, {"unique", "the values"}, found.grouping.segments,

@@ -90,36 +90,38 @@ struct FinishTable {
   }
 };
 
-/// Reduces by unsorted ids with atomics. Returns false if their order could show, so that the entries must be grouped.
-template <class Space, class R, class E, class Ids, class Store>
-bool try_reduce_ungrouped(DeviceCall<Space>& call, const char* name, const R& reducer, const E& data,
-                          const Index<E::rank>& extents, const Ids& ids, const IndexRule& rule, bool refuses_bad,
-                          const Store& store) {
-  if constexpr (Atomic<R>) {
-    using Total = typename R::Total;
-    constexpr index_t max_scratch_cells = 32768 / sizeof(Total);
-    constexpr index_t entries_per_thread = 16;
-    const index_t segments = rule.limits[0];
-    const index_t width = product(extents, 1);
-    const index_t cells = segments * width;
-    const AtomicTable<R> table{reducer, call.template scratch<Total>("tables", cells).data,
-                               call.template scratch<index_t>("counts", R::is_plain ? 0 : segments).data, segments,
-                               width};
-    if (refuses_bad) check_rule(call, ids, {extents[0]}, rule);
-    for_each(call, {"clear", "the table"}, cells, table);
-
-    const index_t scratch_cells = cells <= max_scratch_cells ? cells : 0;
-    const std::size_t scratch_bytes = static_cast<std::size_t>(scratch_cells) * sizeof(Total);
-    const AtomicKernel<typename DeviceCall<Space>::Team, R, E, Ids> kernel{
-        table, data, extents, {ids, {extents[0]}}, scratch_cells};
-    const int team_size = call.team_size(kernel, scratch_bytes);
-    const index_t teams = ceil_div(product(extents), larger(entries_per_thread * team_size, 4 * scratch_cells));
-    call.run_teams({name, "fused reduction with atomics"}, teams, team_size, scratch_bytes, kernel);
-
-    if constexpr (Store::is_output) call.before_writing_output();
-    for_each(call, {"fold", "the table"}, cells, FinishTable<R, Store>{table, store});
-  }
+template <class R, class E, class Space>
+constexpr bool allows_own_order(std::type_identity<DeviceCall<Space>> /*backend*/) {
   return Atomic<R>;
+}
+
+/// Reduces by unsorted ids with atomics.
+template <class Space, Atomic R, class E, class Ids, class Store>
+void reduce_in_own_order(DeviceCall<Space>& call, Schedule /*atomics*/, const char* name, const R& reducer,
+                         const E& data, const Index<E::rank>& extents, const Ids& ids, const IndexRule& rule,
+                         bool refuses_bad, const Store& store) {
+  using Total = typename R::Total;
+  constexpr index_t max_scratch_cells = 32768 / sizeof(Total);
+  constexpr index_t entries_per_thread = 16;
+  const index_t segments = rule.limits[0];
+  const index_t width = product(extents, 1);
+  const index_t cells = segments * width;
+  const AtomicTable<R> table{reducer, call.template scratch<Total>("tables", cells).data,
+                             call.template scratch<index_t>("counts", R::is_plain ? 0 : segments).data, segments,
+                             width};
+  if (refuses_bad) check_rule(call, ids, {extents[0]}, rule);
+  for_each(call, {"clear", "the table"}, cells, table);
+
+  const index_t scratch_cells = cells <= max_scratch_cells ? cells : 0;
+  const std::size_t scratch_bytes = static_cast<std::size_t>(scratch_cells) * sizeof(Total);
+  const AtomicKernel<typename DeviceCall<Space>::Team, R, E, Ids> kernel{
+      table, data, extents, {ids, {extents[0]}}, scratch_cells};
+  const int team_size = call.team_size(kernel, scratch_bytes);
+  const index_t teams = ceil_div(product(extents), larger(entries_per_thread * team_size, 4 * scratch_cells));
+  call.run_teams({name, "fused reduction with atomics"}, teams, team_size, scratch_bytes, kernel);
+
+  if constexpr (Store::is_output) call.before_writing_output();
+  for_each(call, {"fold", "the table"}, cells, FinishTable<R, Store>{table, store});
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -117,7 +117,7 @@ SEGUE_INLINE T* team_scratch(const Team& team, index_t count) {
 }
 
 template <class Space, class F>
-void for_each(DeviceCall<Space>& call, const Label& label, index_t count, const F& f) {
+void for_each(DeviceCall<Space>& call, const Label& label, index_t count, const F& f, index_t /*cost*/ = 1) {
   if (count == 0 || !call.will_run(label)) return;
   Kokkos::parallel_for(label.text(), Kokkos::RangePolicy<Space, Kokkos::IndexType<index_t>>(call.instance(), 0, count),
                        f);

@@ -156,8 +156,10 @@ void reduce_grouped(DeviceCall<Space>& call, const char* name, const R& reducer,
     launch.template operator()<1>();
   } else {
     extents = joined_extents(extents, fewer(data.join(extents), E::rank - 1));
-    if (extents[E::rank - 1] % device_tile<E> == 0) {
-      launch.template operator()<device_tile<E>>();
+    // The totals of a team must fit its scratch memory.
+    constexpr int tile = device_tile<E> <= 8 ? device_tile<E> : 1;
+    if (extents[E::rank - 1] % tile == 0) {
+      launch.template operator()<tile>();
     } else {
       launch.template operator()<1>();
     }

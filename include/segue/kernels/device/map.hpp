@@ -1,6 +1,7 @@
 #pragma once
 
 #include <segue/evaluators/assignment.hpp>
+#include <segue/evaluators/short_rows.hpp>
 #include <segue/kernels/device/call.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
@@ -11,6 +12,10 @@ template <class E>
 inline constexpr int device_tile =
     E::weight <= 6 && (sizeof(value_t<E>) == 4 || sizeof(value_t<E>) == 8) ? static_cast<int>(16 / sizeof(value_t<E>))
                                                                            : 1;
+
+/// One thread takes a whole row that is computed at once.
+template <int K, class E>
+inline constexpr int device_tile<ShortRows<K, true, E>> = K;
 
 /// Neighbouring threads take neighbouring tiles of a line, so their loads and stores coalesce.
 template <class E, int N>

@@ -31,4 +31,50 @@ class EvaluatorSource {
   const T* in_memory_;
 };
 
+/// A reshape keeps the row-major order, so short rows are read as they were before it.
+template <int Rank, int Kept, class Inner>
+  requires is_short_rows<Inner>
+class EvaluatorSource<Reshaped<Rank, Kept, Inner>> : public EvaluatorSource<Inner> {
+ public:
+  EvaluatorSource(const Reshaped<Rank, Kept, Inner>& outer, const Index<Rank>& /*extents*/)
+      : EvaluatorSource<Inner>(outer.inner, outer.inner_extents) {}
+};
+
+/// Stands in for an evaluator where a reduction reads a value of a graph, which is computed a block at a time.
+template <class T, int Rank>
+struct InBlocks : Evaluator<T, Rank> {
+  ReadInOrder read;
+};
+
+template <class T, int Rank>
+class EvaluatorSource<InBlocks<T, Rank>> {
+ public:
+  EvaluatorSource(const InBlocks<T, Rank>& value, const Index<Rank>& /*extents*/) : read_(value.read) {}
+
+  void operator()(index_t first, index_t count, T* to) const { read_(nullptr, first, count, to); }
+  Source<T> source() const { return {nullptr, *this}; }
+
+ private:
+  ReadInOrder read_;
+};
+
+/// Whether reductions read an evaluator only through a buffer, as a `Source`.
+template <class E>
+inline constexpr bool is_buffered = false;
+template <class T, int Rank>
+inline constexpr bool is_buffered<InBlocks<T, Rank>> = true;
+template <int K, class E>
+inline constexpr bool is_buffered<ShortRows<K, true, E>> = true;
+
+template <class T, int Rank>
+void read_in_order(const InBlocks<T, Rank>& value, const index_t* order, index_t first, index_t count, T* to) {
+  value.read(order, first, count, to);
+}
+
+template <int K, bool IsRowwise, class E>
+void read_in_order(const ShortRows<K, IsRowwise, E>& matrix, const index_t* order, index_t first, index_t count,
+                   value_t<E>* to) {
+  map_rows_in_order<K>(matrix.rows(), order, first, count, to);
+}
+
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <segue/kernels/host/buffered_runs.hpp>
 #include <segue/kernels/host/cuts.hpp>
-#include <segue/kernels/host/runs.hpp>
 #include <segue/kernels/host/sink.hpp>
 #include <segue/kernels/host/sorted_stretches.hpp>
 #include <type_traits>
@@ -187,11 +187,40 @@ void reduce_flat(HostCall& call, const char* name, const R& reducer, const E& da
   reduce_elements(call, name, reducer, EvaluatorSource(data, extents).source(), grouping, sink);
 }
 
+template <class R, class E>
+void reduce_buffered(HostCall& call, const char* name, const R& reducer, const E& data, const Index<E::rank>& extents,
+                     const LazyGrouping& grouping, const Sink<typename R::Result>& sink) {
+  const EvaluatorSource as_given(data, extents);
+  const auto in_order = [&](index_t first, index_t count, value_t<E>* to) {
+    read_in_order(data, grouping.order, first, count, to);
+  };
+  const Source<value_t<E>> source =
+      grouping.order == nullptr ? as_given.source() : Source<value_t<E>>{nullptr, in_order};
+  if constexpr (E::rank == 1) {
+    reduce_elements(call, name, reducer, source, grouping, sink);
+  } else {
+    const BufferedRuns<typename R::Monoid> runs{reducer, source, grouping.order, product(extents, 1)};
+    GroupedReduction<R>(reducer, grouping, runs.width, runs, sink)
+        .run(call, {name, "fused reduction, of a block of rows at a time"});
+  }
+}
+
 /// Reduces along the first axis of `data`.
 template <class R, class E>
 void reduce_grouped(HostCall& call, const char* name, const R& reducer, E data, const Index<E::rank>& extents,
                     const LazyGrouping& grouping, const Sink<typename R::Result>& sink) {
-  if constexpr (E::rank == 1) {
+  if constexpr (is_buffered<E>) {
+    reduce_buffered(call, name, reducer, data, extents, grouping, sink);
+  } else if constexpr (is_short_rows<E>) {
+    // Lanes along a narrow row are mostly idle, which matters once the work is more than loads.
+    using Rows = std::remove_cvref_t<decltype(data.rows())>;
+    if constexpr (E::length <= simd::lanes_for<Rows::lane_bytes> / 2) {
+      if (grouping.order == nullptr && (E::weight > 4 || !has_unit_steps(data.rows())))
+        return reduce_buffered(call, name, reducer, ShortRows<E::length, true, Rows>{data.rows()}, extents, grouping,
+                               sink);
+    }
+    reduce_grouped(call, name, reducer, data.rows(), extents, grouping, sink);
+  } else if constexpr (E::rank == 1) {
     if (grouping.order == nullptr) return reduce_flat(call, name, reducer, data, extents, grouping, sink);
     const auto in_order = [&](index_t first, index_t count, value_t<E>* to) {
       for (index_t i = 0; i < count; ++i) {

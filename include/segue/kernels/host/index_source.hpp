@@ -13,7 +13,7 @@ auto index_source(const E& indices, const Index<E::rank>& extents) {
   if constexpr (std::is_same_v<value_t<E>, Id>) {
     return EvaluatorSource(indices, extents);
   } else {
-    return EvaluatorSource(mapped<Id>(fn::Cast{}, indices), extents);
+    return EvaluatorSource(mapped_within<Id>(fn::Cast{}, indices), extents);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <segue/evaluators/assignment.hpp>
 #include <segue/evaluators/gathered.hpp>
+#include <segue/kernels/host/map_rows.hpp>
 #include <segue/kernels/host/tasks.hpp>
 #include <segue/kernels/host/tiling.hpp>
 #include <utility>
@@ -86,6 +87,17 @@ SEGUE_NOINLINE void map_range(const Assignment<E>& work, index_t first, index_t 
     first += slabs * slab;
     count -= slabs * slab;
   }
+}
+
+template <int K, bool IsRowwise, class E>
+void map_range(const Assignment<ShortRows<K, IsRowwise, E>>& work, index_t first, index_t count) {
+  if constexpr (!IsRowwise) {
+    // Lanes along a line need no shuffles, so they are better wherever the line fills them.
+    const bool is_along_memory = work.target.strides[1] == 1 && K >= simd::lanes_for<E::lane_bytes> / 2 + 1;
+    if (work.extents[0] == 1 || is_along_memory)
+      return map_range(Assignment<E>{work.source.rows(), work.extents, work.target}, first, count);
+  }
+  map_rows<K>(work.source.rows(), work.target, first, count);
 }
 
 template <class E>

@@ -17,24 +17,17 @@ struct LazyGrouping : Grouping {
   FunctionRef<void(const Label&, VisitStretch)> for_each_stretch;
 };
 
-/// Sorted ids, cut into stretches whose offsets never leave the cache. Where segments are short and rows narrow, stored
-/// offsets would be as large as the data. A stretch has the segments that begin in it.
+/// Sorted ids, cut into stretches whose offsets never leave the cache. A stretch has the segments that begin in it.
 template <class Id>
 class SortedStretches {
-  static constexpr index_t stretch_entries = 4096;
   static constexpr index_t max_stretch_segments = 2 * stretch_entries;
-  static constexpr index_t max_width = task_grain / stretch_entries;
 
  public:
   SortedStretches(HostCall& call, const Id* ids, index_t count, index_t width, const IndexRule& rule)
       : call_(&call), ids_(ids), count_(count), width_(width), rule_(&rule) {}
 
-  /// The stretches must be alike, so no segment may be as long as one. A bad id shows only once results have been
-  /// written.
-  bool suit() const {
-    if (ids_ == nullptr || count_ == 0 || width_ > max_width || call_->protects_output()) return false;
-    if (segments() < count_ / 64 || segments() / 2 > count_) return false;
-    if (call_->is_dry_run()) return true;
+  /// Whether every stretch has a share of the segments that it can hold. A very long segment or gap breaks that.
+  bool are_alike() const {
     if (ids_[0] < 0) return false;
     for (index_t begin = 0; begin < count_; begin += stretch_entries) {
       const index_t first = segments_before(begin);

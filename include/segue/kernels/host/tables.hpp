@@ -4,7 +4,6 @@
 #include <atomic>
 #include <bit>
 #include <cstdint>
-#include <limits>
 #include <segue/functions/function.hpp>
 #include <segue/kernels/host/cell.hpp>
 #include <segue/kernels/host/check.hpp>
@@ -38,22 +37,9 @@ class TableReduction {
   static constexpr index_t max_always_copied_cells = 512;
   static constexpr index_t max_chunks = 64;
 
-  /// Wider rows are cheaper to group, unless the whole table stays in a cache.
-  static constexpr index_t max_narrow_width = 15;
-  static constexpr index_t max_cached_cells(index_t width) { return width < 32 ? 1 << 20 : 1 << 18; }
-  static constexpr index_t block_elements = 4096;
   static constexpr index_t cells_per_line = larger(1, 64 / sizeof(Cell<R>));
 
  public:
-  /// Whether clearing and folding the tables costs little beside filling them.
-  static bool suits(index_t entries, index_t segments, index_t width) {
-    const index_t entries_per_segment = entries * width < 2 * task_grain ? 1 : 8;
-    const bool is_cached =
-        has_packed_cells<R> && width <= block_elements / 16 && segments <= max_cached_cells(width) / width;
-    return (width <= max_narrow_width || is_cached) && segments <= std::numeric_limits<std::int32_t>::max() &&
-           segments <= entries / entries_per_segment;
-  }
-
   TableReduction(HostCall& call, const R& reducer, index_t entries, index_t segments, index_t width)
       : call_(&call),
         reducer_(reducer),
@@ -123,8 +109,8 @@ class TableReduction {
 
     // The rows of this block and the next, whose cells are fetched meanwhile.
     alignas(64) std::uint32_t row_blocks[2][source_block] = {};
-    BlockReader<Input, block_elements> value_reader(values);
-    const index_t block = smaller(source_block, block_elements / width_);
+    BlockReader<Input, table_block_elements> value_reader(values);
+    const index_t block = smaller(source_block, table_block_elements / width_);
     const index_t end = chunks_.end(chunk);
     const auto read_rows = [&](index_t first, std::uint32_t* to) {
       if (first < end) rows.evaluate(first, smaller(block, end - first), to);

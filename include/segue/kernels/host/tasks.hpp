@@ -59,11 +59,13 @@ class HostCall : public Call {
   int workers_;
 };
 
+/// `cost` is how many element operations one call of `f` stands for.
 template <class F>
-void for_each(HostCall& call, const Label& label, index_t count, const F& f) {
-  call.run_shares(label, Shares::by_work(count), [&](index_t begin, index_t end) {
-    for (index_t i = begin; i < end; ++i) f(i);
-  });
+void for_each(HostCall& call, const Label& label, index_t count, const F& f, index_t cost = 1) {
+  call.run_shares(label, Shares(count, larger(1, smaller(count / ceil_div(task_grain, cost), max_tasks))),
+                  [&](index_t begin, index_t end) {
+                    for (index_t i = begin; i < end; ++i) f(i);
+                  });
 }
 
 /// Replaces `count` values by the wrapping sums of those before them, and puts the total after them.

@@ -1,0 +1,67 @@
+#pragma once
+
+// An expression that uses its values many times would explode if each use were fused. So it runs as a graph, with one
+// step for each distinct node. Nodes are told apart by address, so the graph is built when the expression is evaluated.
+
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+#include <segue/graph/step.hpp>
+#include <segue/kernels/call.hpp>
+#include <unordered_map>
+#include <vector>
+
+namespace segue::detail {
+
+/// A value of a graph as a gradient sees it. Two variables can have one step, and yet each has a gradient of its own.
+struct Vertex {
+  Step* step = nullptr;
+  const void* name = nullptr;
+};
+
+class Graph {
+ public:
+  /// A node's identity, the type of what was made of it, and the tape on which that was recorded.
+  using Key = std::array<const void*, 3>;
+
+  explicit Graph(Call& call) : call_(&call) {}
+
+  template <class S, class... Arguments>
+  S& add(const Arguments&... arguments) {
+    return static_cast<S&>(*steps_.emplace_back(std::make_unique<S>(*this, arguments...)));
+  }
+
+  /// The value of the node with this identity, or null.
+  const Vertex* find(const void* identity) const;
+  void bind(const Owner& identity, const Vertex& vertex);
+
+  /// What has been made of a node, or null.
+  const void* recall(const Key& key) const;
+  const void* remember(const Key& key, const Owner& identity, Owner made);
+
+  /// Says that the call will read a step. All such calls come before any step runs, so that each knows its users.
+  void demand(Step& step);
+
+  /// Computes a step whole, in the caller's `memory` if there is some.
+  void store(Step& step, std::optional<void*> memory = {});
+  void read_in_blocks(Step& step, FunctionRef<void(ReadInOrder)> use);
+
+ private:
+  void prepare(Step& step);
+  void give_memory(Step& step, std::optional<void*> memory);
+  void finish(Step& step);
+  void release(Step& step);
+  static std::vector<Step*> worth_keeping(Step& last);
+
+  Call* call_;
+  std::vector<std::unique_ptr<Step>> steps_;
+  std::unordered_map<const void*, Vertex> vertices_;
+  std::map<Key, Owner> made_;
+  /// Keeps each identity from being given to another node.
+  std::vector<Owner> identities_;
+  /// By its size in bytes, the memory of steps that have no users left.
+  std::multimap<index_t, Buffer<char>> idle_;
+};
+
+}  // namespace segue::detail

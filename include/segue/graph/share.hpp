@@ -1,0 +1,125 @@
+#pragma once
+
+// Turns the nodes of an expression into steps, once for each distinct node.
+//
+// What a stage or the root reads is still fused if it is small, down to the stages and the tables of gathers below it.
+// Anything larger gets a step for each operation. Either way a step's type shows nothing of what lies further down, so
+// the layers of a network share their kernels.
+
+#include <segue/graph/builder.hpp>
+
+namespace segue::detail::inline SEGUE_TARGET {
+
+// A gradient builds steps, and those are recorded for the gradients outside it. So these two, of graph/sweep.hpp, and
+// the functions here call each other.
+template <class B, class N>
+void record(const B& builder, const void* vertex, const N& small);
+template <class B, class N>
+Vertex swept_gradient(const B& builder, const N& gradient);
+
+template <class B, class N>
+Vertex share(const B& builder, const N& node);
+
+inline constexpr index_t max_fused_operations = 40;
+
+/// How many operations a kernel would fuse for a node. A value that comes in blocks cannot be fused at all.
+template <class N>
+inline constexpr index_t fused_operations = 0;
+template <class Op, class T, class S>
+inline constexpr index_t fused_operations<Node<Op, T, S>> = is_read_in_blocks<Op> ? max_fused_operations + 1 : 0;
+template <class Op, class T, class S, class First, class... Rest>
+  requires(!IsStage<Op> && !std::is_same_v<Op, op::Gradient>)
+inline constexpr index_t fused_operations<Node<Op, T, S, First, Rest...>> =
+    smaller(((is_gather<Op> ? 1 : 1 + fused_operations<First>)+... + fused_operations<Rest>), max_fused_operations + 1);
+
+template <class N>
+inline constexpr bool is_fused = fused_operations<N> <= max_fused_operations || Text<typename N::value_type>;
+
+/// A reduction along an inner axis regroups the rows.
+template <class Op, int Rank>
+inline constexpr bool reduces_in_blocks = false;
+template <class R, class By, int Rank>
+inline constexpr bool reduces_in_blocks<op::Reduce<R, By>, Rank> = true;
+template <class R, int Axis, int Rank>
+inline constexpr bool reduces_in_blocks<op::Reduce<R, op::AlongAxis<Axis>>, Rank> = Axis == 0 || Axis == Rank - 1;
+
+template <class Op, int I>
+inline constexpr bool is_index_operand = (IsStage<Op> || is_gather<Op>) && I == 1;
+template <int Count, BadIndex Policy>
+inline constexpr bool is_index_operand<op::Flatten<Count, Policy>, 0> = true;
+
+template <bool IsFused, class B, class N, int... I, class... Below>
+auto with_small_operands(const B& builder, const N& node,
+                         const Operands<std::integer_sequence<int, I...>, Below...>& below);
+
+/// A small node of the same value. It is fused if it can be, and otherwise a leaf that `IsStored` or not.
+template <bool IsStored = true, bool MayFuse = true, class B, class N>
+auto small_node(const B& builder, const N& node) {
+  using Op = op_t<N>;
+  constexpr bool is_border = IsStage<Op> || std::is_same_v<Op, op::Gradient> || B::template is_variable<Op>;
+  constexpr bool fuses = (MayFuse || Text<typename N::value_type>) && is_fused<N>;
+  if constexpr (N::operand_count == 0 && !is_shared<Op> && (fuses || IsStored)) {
+    return node;
+  } else if constexpr (N::operand_count == 0 || is_border || !fuses) {
+    return shared_node < IsStored || fuses, B::template tapes_of < N >> (share(builder, node), node);
+  } else {
+    // A copy for each use would hide that two gathers have the same indices.
+    using Fused = decltype(with_small_operands<true>(builder, node, node.operands()));
+    const Graph::Key key{node.identity(), &type_tag<Fused>, builder.innermost_tape()};
+    const void* known = builder.graph->recall(key);
+    if (known == nullptr)
+      known = builder.graph->remember(key, node.identity_owner(),
+                                      Owner::of(with_small_operands<true>(builder, node, node.operands())));
+    return Fused(*static_cast<const Fused*>(known));
+  }
+}
+
+template <bool IsFused, class Op, int I, class B, class N>
+auto small_operand(const B& builder, const N& below) {
+  if constexpr (is_index_operand<Op, I>) {
+    auto indices = small_node(builder, below);
+    for_each_step(indices, [](Step& step, bool) { step.is_pinned = true; });
+    return indices;
+  } else if constexpr (is_gather<Op>) {
+    return small_node<true, false>(builder, below);
+  } else if constexpr (IsStage<Op>) {
+    return small_node<!reduces_in_blocks<Op, N::rank>>(builder, below);
+  } else {
+    return small_node<IsFused, IsFused>(builder, below);
+  }
+}
+
+template <bool IsFused, class B, class N, int... I, class... Below>
+auto with_small_operands(const B& builder, const N& node,
+                         const Operands<std::integer_sequence<int, I...>, Below...>& below) {
+  using Small = Node<op_t<N>, typename N::value_type, typename N::shape_type,
+                     decltype(small_operand<IsFused, op_t<N>, I>(builder, in_slot<I>(below)))...>;
+  return Small{node.name(), node.op(), node.shape(), small_operand<IsFused, op_t<N>, I>(builder, in_slot<I>(below))...};
+}
+
+/// The vertex of a node, which is recorded on every tape whose variables it depends on.
+template <class B, class N>
+Vertex share(const B& builder, const N& node) {
+  Graph& graph = *builder.graph;
+  if constexpr (is_shared<op_t<N>>) {
+    return vertex_of(node);
+  } else if constexpr (N::operand_count == 0) {
+    return {&step_for(graph, builder.call, node)};
+  } else if constexpr (std::is_same_v<op_t<N>, op::Gradient>) {
+    return swept_gradient(builder, node);
+  } else {
+    const Graph::Key key{node.identity(), nullptr, builder.innermost_tape()};
+    if (graph.recall(key) != nullptr) return *graph.find(node.identity());
+    const auto small = with_small_operands<false>(builder, node, node.operands());
+    const Vertex* const known = graph.find(node.identity());
+    const Vertex vertex = known != nullptr ? *known : Vertex{&step_for(graph, builder.call, small), node.identity()};
+    graph.bind(node.identity_owner(), vertex);
+    // The rules of gradients use the small node for the value.
+    graph.bind(small.identity_owner(), vertex);
+    graph.remember(key, node.identity_owner(), small.identity_owner());
+    record(builder, vertex.name, small);
+    return vertex;
+  }
+}
+
+}  // namespace segue::detail::inline SEGUE_TARGET

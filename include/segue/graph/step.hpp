@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <segue/core/owner.hpp>
+#include <segue/expr/shared_value.hpp>
+#include <vector>
+
+namespace segue::detail {
+
+class Graph;
+class Step;
+
+/// Some rows of a step: those from `first` on, or with an `order` those that it lists from `first` on.
+struct RowBlock {
+  index_t first;
+  index_t count;
+  const index_t* order;
+};
+
+/// Stands in for a call where an operation on one block is lowered. It tells where that block of each input lies.
+struct BlockInputs {
+  static constexpr bool on_device = false;
+
+  const Step* step;
+  const Place* places;
+};
+
+Place place_of(const BlockInputs& inputs, const SharedValue& value);
+
+/// One value of a graph. It knows how to compute itself from its inputs, and the graph decides when and where.
+class Step : public SharedValue {
+ public:
+  struct Input {
+    Step* step;
+    /// Whether a block of rows is all that is read at a time. Otherwise the input must be stored first.
+    bool is_read_in_blocks;
+  };
+
+  Step(Graph& graph, const char* operation, Extents shape, std::size_t bytes);
+
+  Place stored() final;
+  bool try_store_into(void* data) final;
+  void read_in_blocks(FunctionRef<void(ReadInOrder)> use) final;
+  Footprint footprint() const final;
+
+  /// Whether it has `run_block` in place of `run`.
+  virtual bool runs_in_blocks() const { return false; }
+  /// Computes all of it, into row-major memory.
+  virtual void run(void* /*to*/) {}
+  /// Checks its indices. It is called once, before any block.
+  virtual void prepare() {}
+  /// Several threads may be in here at once.
+  virtual void run_block(const RowBlock& /*rows*/, const Place& /*to*/, const BlockInputs& /*inputs*/) const {}
+
+  /// A value of rank 0 has one row.
+  index_t rows() const { return extents[0]; }
+  index_t width() const { return product(extents, 1); }
+
+  const char* name;
+  int rank;
+  /// Padded with ones.
+  Index<max_rank> extents{1, 1, 1, 1, 1, 1};
+  std::size_t element_bytes;
+  /// The work for one element, in units of one addition.
+  index_t cost = 1;
+  std::vector<Input> inputs;
+
+  bool is_stored = false;
+  Place place;
+  /// Its memory belongs to the user, or to the step itself.
+  bool is_given = false;
+  /// Checks and groupings are remembered by the address of their indices, so whatever those read is never reused.
+  bool is_pinned = false;
+
+ private:
+  friend class Graph;
+
+  Graph* graph_;
+  Buffer<char> memory_;
+  /// The uses by steps that have still to run, and by the call itself.
+  int users_ = 0;
+  bool is_prepared_ = false;
+};
+
+}  // namespace segue::detail

@@ -1,0 +1,161 @@
+#pragma once
+
+// The backward pass over a graph. Each vertex passes its upstream through its own small node, by the rules that spell a
+// gradient out, and what arrives becomes steps of the same graph. Nothing is computed yet.
+
+#include <array>
+#include <segue/grad/backward.hpp>
+#include <segue/graph/share.hpp>
+#include <tuple>
+
+namespace segue::detail::inline SEGUE_TARGET {
+
+/// The variable of a `sparse_vjp`, whose gathers are listed and not scattered.
+template <Tag Name>
+struct SparselyNamed : Named<Name> {
+  static constexpr bool is_sparse = true;
+};
+
+template <class N>
+using EndsWalk = std::bool_constant<is_shared<op_t<N>> || is_gather<op_t<N>>>;
+
+/// Adds `gradient` to what has reached a vertex. `builder` is the one whose tape this is.
+template <class B, class G>
+void add_upstream(const B& builder, const void* vertex, const G& gradient) {
+  if (vertex == nullptr) return;
+  const auto leaf = [&](const Vertex& value) { return shared_node<false, B::Outer::all_tapes>(value, gradient); };
+  const Vertex term = share(builder.outer(), gradient);
+  Vertex& total = builder.tape->upstream(vertex);
+  total = total.step == nullptr ? term : share(builder.outer(), leaf(total) + leaf(term));
+}
+
+/// Whether two nodes of one type are known to have one value.
+template <class N>
+bool is_same_value(const N& a, const N& b) {
+  if constexpr (is_shared<op_t<N>>) {
+    return a.op().value == b.op().value && a.op().vertex == b.op().vertex;
+  } else if constexpr (requires { a.op().strides; }) {
+    return a.op().data == b.op().data && a.shape() == b.shape() &&
+           std::ranges::equal(a.op().strides.items, b.op().strides.items);
+  } else if constexpr (requires { a.op().plan(); }) {
+    return &a.op().plan() == &b.op().plan();
+  } else {
+    return a.identity() != nullptr && a.identity() == b.identity();
+  }
+}
+
+template <class B, class Gather, class U>
+void scatter(const B& builder, const Gather& gather, const U& upstream) {
+  const auto& [table, indices] = std::tie(operand<0>(gather), operand<1>(gather));
+  if constexpr (requires { B::Variables::is_sparse; } && picks_rows<op_t<Gather>>) {
+    if (builder.tape->variables.contains(table.op().vertex)) {
+      constexpr int axes = rank_of<decltype(indices)>;
+      // Reading the numbers of the rows checks the indices as the gather would, and gives -1 where it would fill.
+      const auto rows =
+          rows_node<op_t<Gather>::policy>(gather.name(), gather.op().argument, arange(table.extent(0)), indices, -1);
+      builder.tape->touched.push_back(
+          {share(builder.outer(), merge_leading<axes>(rows)), share(builder.outer(), merge_leading<axes>(upstream))});
+      return;
+    }
+  }
+  add_upstream(builder, table.op().vertex, pull_back<0>(gather.op(), upstream, gather));
+}
+
+/// Scatters once for each distinct gather among some of one type. One kernel has all their upstreams, and switches on
+/// those that belong to the gather in hand.
+template <class B, class Gather, class... U>
+void scatter_distinct(const B& builder, const Arrival<Gather, U>&... arrival) {
+  const auto are_same = [](const Gather* a, const Gather* b) {
+    return is_same_value(operand<0>(*a), operand<0>(*b)) && is_same_value(operand<1>(*a), operand<1>(*b));
+  };
+  const std::array gathers{arrival.node...};
+  for (const Gather* const& gather : gathers) {
+    if (std::any_of(gathers.data(), &gather, [&](const Gather* earlier) { return are_same(earlier, gather); }))
+      continue;
+    if constexpr (sizeof...(U) == 1) {
+      scatter(builder, *gather, arrival.upstream...);
+    } else {
+      scatter(builder, *gather,
+              (... +
+               switched(arrival.node == gather || are_same(arrival.node, gather), arrival.upstream, gather->shape())));
+    }
+  }
+}
+
+template <class B, class First, class U, class... Ends, class... Upstreams>
+void deliver(const B& builder, const Arrival<First, U>& first, const Arrival<Ends, Upstreams>&... rest);
+
+template <class B>
+void deliver(const B& /*builder*/) {}
+
+/// A tuple of the arrival if its node has, or has not, the type `Wanted`.
+template <class Wanted, bool Has, class N, class U>
+auto if_type(const Arrival<N, U>& arrival) {
+  if constexpr (std::is_same_v<N, Wanted> == Has) {
+    return std::tie(arrival);
+  } else {
+    return std::tuple<>{};
+  }
+}
+
+template <class B, class First, class U, class... Ends, class... Upstreams>
+void deliver(const B& builder, const Arrival<First, U>& first, const Arrival<Ends, Upstreams>&... rest) {
+  if constexpr (is_shared<op_t<First>>) {
+    add_upstream(builder, first.node->op().vertex, first.upstream);
+    deliver(builder, rest...);
+  } else {
+    std::apply([&](const auto&... alike) { scatter_distinct(builder, first, alike...); },
+               std::tuple_cat(if_type<First, true>(rest)...));
+    std::apply([&](const auto&... others) { deliver(builder, others...); },
+               std::tuple_cat(if_type<First, false>(rest)...));
+  }
+}
+
+/// Passes an upstream through a small node, to the vertices that it reads.
+template <class B, class N, class U>
+void pull_through(const B& builder, const N& small, const U& upstream) {
+  hana::unpack(arrivals<typename B::Variables, EndsWalk>(small, upstream),
+               [&](const auto&... arrival) { deliver(builder, arrival...); });
+}
+
+template <class B, class N>
+void record(const B& builder, [[maybe_unused]] const void* vertex, [[maybe_unused]] const N& small) {
+  if constexpr (B::all_tapes != 0) {
+    using V = typename B::Variables;
+    if constexpr (reaches<V, N>) {
+      if constexpr (is_variable<V, N>) builder.tape->variables.insert(vertex);
+      if (!builder.tape->has(vertex)) {
+        builder.tape->record(vertex, [builder, small](const Vertex& total) {
+          const auto upstream = shared_node<IsStage<op_t<N>>, B::Outer::all_tapes>(total, small);
+          if constexpr (is_variable<V, N>) add_upstream(builder, &type_tag<decltype(small.op().function)>, upstream);
+          // One variable may be made of another.
+          if constexpr (reached_operands<V, N> != 0 && (!is_variable<V, N> || V::count > 1)) pull_through(builder, small, upstream);
+        });
+      }
+    }
+    record(builder.outer(), vertex, small);
+  }
+}
+
+/// The tape of a backward pass, once it has been swept.
+template <class B, class V, class T, class S, class E, class U>
+Tape& swept_tape(const B& builder, const Node<op::Backward<V>, T, S, E, U>& pass) {
+  const Graph::Key key{pass.identity(), &type_tag<Tape>, builder.innermost_tape()};
+  using Held = std::unique_ptr<Tape>;
+  if (const void* known = builder.graph->recall(key)) return **static_cast<const Held*>(known);
+  Tape& tape = **static_cast<const Held*>(
+      builder.graph->remember(key, pass.identity_owner(), Owner::of(std::make_unique<Tape>())));
+  const typename B::template Within<V> inner{builder, &tape};
+  const auto root = small_node(inner, operand<0>(pass));
+  pull_through(inner, root, small_node(builder, operand<1>(pass)));
+  tape.sweep();
+  return tape;
+}
+
+template <class B, class N>
+Vertex swept_gradient(const B& builder, const N& gradient) {
+  const Vertex total = swept_tape(builder, operand<0>(gradient)).upstream(gradient.op().variable);
+  return total.step != nullptr ? total : share(builder, zeros<typename N::value_type>(gradient.shape()));
+}
+
+}  // namespace segue::detail::inline SEGUE_TARGET

@@ -1,0 +1,36 @@
+#include <algorithm>
+#include <segue/graph/graph.hpp>
+
+namespace segue::detail {
+
+Place place_of(const BlockInputs& inputs, const SharedValue& value) {
+  const auto& all = inputs.step->inputs;
+  return inputs
+      .places[std::ranges::find_if(all, [&](const Step::Input& input) { return input.step == &value; }) - all.begin()];
+}
+
+Step::Step(Graph& graph, const char* operation, Extents shape, std::size_t bytes)
+    : name(operation), rank(static_cast<int>(shape.size())), element_bytes(bytes), graph_(&graph) {
+  std::ranges::copy(shape, extents.items);
+}
+
+Place Step::stored() {
+  graph_->store(*this);
+  return place;
+}
+
+bool Step::try_store_into(void* data) {
+  if (is_stored) return false;
+  graph_->store(*this, data);
+  return true;
+}
+
+void Step::read_in_blocks(FunctionRef<void(ReadInOrder)> use) { graph_->read_in_blocks(*this, use); }
+
+Footprint Step::footprint() const {
+  const auto axes = static_cast<std::size_t>(rank);
+  return {is_given ? place.data : nullptr, element_bytes, Extents(extents).first(axes),
+          Extents(place.strides).first(axes)};
+}
+
+}  // namespace segue::detail
