@@ -6,13 +6,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from driver import comparison_suites, compile_suite, scaling_suite
+from driver import comparison_suites, compile_suite, programs_suite, scaling_suite
 from driver.inputs import InputFolder
 from driver.options import Options, parse
 from driver.progress import say
 from driver.worker import WorkerError, Workers
 
 RUNNERS = dict.fromkeys(comparison_suites.SUITES, comparison_suites.run) | {
+    "programs": programs_suite.run,
     "scaling": scaling_suite.run,
     "compile": compile_suite.run,
 }

@@ -6,13 +6,15 @@ from driver.inputs import Array
 
 # Most peers add up in single precision, one entry after another, which loses this much over a million entries.
 TOLERANCE = 1e-3
+# These are in double precision on every side, and a force that lacked its farthest pairs would pass the usual test.
+TIGHTER_TOLERANCE = dict.fromkeys(("pair_force", "force_loss", "cell_deposit", "cell_gather"), 1e-9)
 # Rounding decides on which side of relu's kink a sum near 0 falls, and the few gradients that it feeds then jump.
 SHARE_EXCUSED = {"graph_conv_gradient": 1e-4}
 # Comparing a block at a time keeps the temporaries in the cache.
 BLOCK_ELEMENTS = 1 << 16
 
 
-def _count_differences(actual: Array, expected: Array) -> int:
+def _count_differences(actual: Array, expected: Array, tolerance: float) -> int:
     if expected.dtype.kind != "f":
         return int(np.count_nonzero(actual != expected))
     differences = 0
@@ -24,7 +26,7 @@ def _count_differences(actual: Array, expected: Array) -> int:
             continue
         # A sum can cancel to nothing, so its error is judged by its row's and its neighbours' magnitudes.
         magnitude = np.abs(wanted)
-        allowed = TOLERANCE * (magnitude.mean(axis=1, keepdims=True) + magnitude.mean())
+        allowed = tolerance * (magnitude.mean(axis=1, keepdims=True) + magnitude.mean())
         differences += found.size - int(np.count_nonzero(np.abs(found - wanted) <= allowed))
     return differences
 
@@ -32,10 +34,11 @@ def _count_differences(actual: Array, expected: Array) -> int:
 def disagreement(operation: str, actual: list[Array], expected: list[Array]) -> str | None:
     if len(actual) != len(expected):
         return f"{len(actual)} outputs instead of {len(expected)}"
+    tolerance = TIGHTER_TOLERANCE.get(operation, TOLERANCE)
     for position, (found, wanted) in enumerate(zip(actual, expected, strict=True)):
         if found.squeeze().shape != wanted.squeeze().shape:
             return f"output {position} has shape {found.shape} instead of {wanted.shape}"
-        differences = _count_differences(found.reshape(wanted.shape), wanted)
+        differences = _count_differences(found.reshape(wanted.shape), wanted, tolerance)
         if differences > SHARE_EXCUSED.get(operation, 0) * wanted.size:
             return f"{differences} of the {wanted.size} elements of output {position} differ"
     return None

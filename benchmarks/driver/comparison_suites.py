@@ -8,7 +8,7 @@ from driver import bandwidth, contest, sides, workloads
 from driver.contest import Method, Outcome, Timing
 from driver.options import Options
 from driver.progress import say
-from driver.report import MISSING, Report, Table, factor, megabytes, milliseconds, ratio, read_fastest_peers
+from driver.report import MISSING, Report, Table, every_call, factor, megabytes, milliseconds, ratio, read_fastest_peers
 from driver.selection import select
 from driver.worker import Side, Workers
 
@@ -63,7 +63,7 @@ class Row:
         }
 
     def summary(self) -> str:
-        parts = [f"{t.label} {milliseconds(t)} ms" for t in self.outcome.timings if t.side == contest.SEGUE]
+        parts = [f"{t.label} {milliseconds(t)} ms" for t in self.outcome.timings if not t.is_peer]
         if self.peer:
             earlier = "" if self.peer in self.outcome.timings else " in the earlier run"
             parts.append(f"{self.peer.label} {milliseconds(self.peer)} ms{earlier}")
@@ -72,19 +72,25 @@ class Row:
         return f"{self.outcome.name}: {', '.join(parts)}"
 
 
-def _every_call(rows: list[Row]) -> Table:
+def _beside_other_build(outcomes: list[Outcome]) -> Table:
+    pairs = [
+        (outcome.name, ours, theirs)
+        for outcome in outcomes
+        for ours in outcome.timings
+        if ours.side == contest.SEGUE and (theirs := outcome.segue(ours.call, build=contest.OTHER_BUILD))
+    ]
     cells = [
         {
-            "Workload": f"`{row.outcome.name}`",
-            "Call": timing.label,
-            "ms": milliseconds(timing),
-            "Turns": str(len(timing.turns)),
-            "Peak, MB": megabytes(timing.peak_bytes),
+            "Workload": f"`{name}`",
+            "Call": ours.call,
+            "This build, ms": milliseconds(ours),
+            "Other build, ms": milliseconds(theirs),
+            "This / other": factor(ratio(ours, theirs)),
         }
-        for row in rows
-        for timing in sorted(row.outcome.timings, key=lambda timing: timing.seconds)
+        for name, ours, theirs in pairs
     ]
-    return Table("Every call", cells, "A call with no turns was ruled out by its first run, whose time is shown.")
+    mean = statistics.geometric_mean(ours.seconds / theirs.seconds for _, ours, theirs in pairs)
+    return Table("Beside another build", cells, f"Geometric mean of {len(pairs)} calls: **{factor(mean)}**.")
 
 
 def _report(rows: list[Row], suite: Suite, options: Options, limit: bandwidth.Limit | None) -> Report:
@@ -106,7 +112,8 @@ def _report(rows: list[Row], suite: Suite, options: Options, limit: bandwidth.Li
         notes.append("A peak is what one call adds to its inputs, outputs included.")
     table = Table("Times", [row.cells(peer_title, limit) for row in rows], " ".join(notes))
     outcomes = [row.outcome for row in rows]
-    return Report([table], [_every_call(rows)], outcomes, speedups, f"{peer_title}: its time over segue's")
+    tables = [table, _beside_other_build(outcomes)] if options.beside else [table]
+    return Report(tables, [every_call(outcomes)], outcomes, speedups, f"{peer_title}: its time over segue's")
 
 
 def run(options: Options, workers: Workers) -> Report:
@@ -139,6 +146,8 @@ def run(options: Options, workers: Workers) -> Report:
     for number, (name, problem) in enumerate(problems.items(), 1):
         workers.folder.discard_all_but(problem.inputs)
         segue = [] if options.peers_only else [build.side(problem.program)]
+        if options.beside:
+            segue.append(sides.Build(options.beside).side(problem.program, contest.OTHER_BUILD))
         outcome = contest.hold(name, problem, segue + peers, workers, method)
         row = Row(outcome, outcome.segue(*suite.segue_calls), outcome.fastest_peer() or earlier.get(name))
         if limit:

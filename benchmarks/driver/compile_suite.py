@@ -9,13 +9,22 @@ from pathlib import Path
 
 from driver.options import Options
 from driver.progress import say, show_progress
-from driver.report import MISSING, Report, Table, factor, megabytes
+from driver.report import MISSING, Report, Table, factor, megabytes, verdict
 from driver.selection import select
 from driver.sides import BENCHMARKS
 from driver.worker import Workers
 
 ROUNDS = 3
-COMPARED_WITH = {"attention": "empty", "attention_gradient": "attention", "gathers_64": "gathers_32"}
+COMPARED_WITH = {
+    "attention": "empty",
+    "attention_gradient": "attention",
+    "gathers_64": "gathers_32",
+    "residual_24": "residual_12",
+}
+MOST_SECONDS = 90
+MOST_BYTES = 3_000_000_000
+WITHIN_THE_LIMITS = ("force_loss", "residual_12")
+MOST_RATIO = {"residual_24": 2.5}
 
 
 def _compile(entry: dict[str, str], output: Path) -> tuple[float, int]:
@@ -53,6 +62,16 @@ def run(options: Options, workers: Workers) -> Report:
         base = COMPARED_WITH.get(name)
         return f"{factor(seconds[name] / seconds[base])} `{base}.cpp`" if base in seconds else MISSING
 
+    def against_target(name: str) -> dict[str, str]:
+        target = met = MISSING
+        if name in WITHIN_THE_LIMITS:
+            target = f"{MOST_SECONDS} s, {megabytes(MOST_BYTES)} MB"
+            met = verdict(seconds[name] <= MOST_SECONDS and peak_bytes[name] <= MOST_BYTES)
+        elif name in MOST_RATIO and (base := COMPARED_WITH[name]) in seconds:
+            target = factor(MOST_RATIO[name])
+            met = verdict(seconds[name] <= MOST_RATIO[name] * seconds[base])
+        return {"Target": target, "Met": met}
+
     rows = [
         {
             "File": f"`{name}.cpp`",
@@ -60,6 +79,7 @@ def run(options: Options, workers: Workers) -> Report:
             "Ratio": against_base(name),
             "Compiler's peak, MB": megabytes(peak_bytes[name]),
         }
+        | against_target(name)
         for name in entries
     ]
     return Report([Table("Compile time at -O3", rows)])

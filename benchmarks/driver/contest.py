@@ -10,6 +10,7 @@ from driver.progress import show_progress
 from driver.worker import Side, Worker, Workers
 
 SEGUE = "segue"
+OTHER_BUILD = "other build"
 # A peer's call that takes this many times the fastest peer's time gets no further turns.
 SLOWER_AFTER_A_ROUND = 1.5
 # A first call has one-off costs, so it must be both long and far behind to rule a peer's call out.
@@ -39,6 +40,10 @@ class Timing:
         return f"{self.side} `{self.call}`"
 
     @property
+    def is_peer(self) -> bool:
+        return self.side not in (SEGUE, OTHER_BUILD)
+
+    @property
     def seconds(self) -> float:
         return statistics.median(self.turns or [self.first_seconds])
 
@@ -50,12 +55,12 @@ class Outcome:
     disagreements: list[str] = field(default_factory=list)
     output_bytes: int = 0
 
-    def segue(self, *calls: str) -> Timing | None:
-        """The first of these calls that segue ran."""
-        return next((t for call in calls for t in self.timings if (t.side, t.call) == (SEGUE, call)), None)
+    def segue(self, *calls: str, build: str = SEGUE) -> Timing | None:
+        """The first of these calls that this build of segue ran."""
+        return next((t for call in calls for t in self.timings if (t.side, t.call) == (build, call)), None)
 
     def fastest_peer(self) -> Timing | None:
-        return min((t for t in self.timings if t.side != SEGUE), key=_seconds, default=None)
+        return min((t for t in self.timings if t.is_peer), key=_seconds, default=None)
 
 
 Entrant = tuple[Worker, Timing]
@@ -67,7 +72,7 @@ def _seconds(timing: Timing) -> float:
 
 def _drop_slow_peers(timings: list[Timing], factor: float, at_least_seconds: float) -> None:
     """Judges a call by its best time so far, so that one disturbed turn does not rule out a fast peer."""
-    peers = [timing for timing in timings if timing.side != SEGUE and not timing.dropped]
+    peers = [timing for timing in timings if timing.is_peer and not timing.dropped]
     fastest = min(map(_seconds, peers), default=0)
     for timing in peers:
         timing.dropped = min([timing.first_seconds, *timing.turns]) > max(factor * fastest, at_least_seconds)

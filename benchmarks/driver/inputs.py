@@ -9,15 +9,18 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from driver import fluid
+
 Array = NDArray[Any]
+FluidPart = Literal["positions", "i", "j", "potential"]
 ZIPF_EXPONENT = 1.7
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """`limit` bounds the integer distributions from above."""
+    """`limit` bounds the integer distributions from above. For a part of the fluid it is the number of atoms."""
 
-    distribution: Literal["normal", "unit", "ones", "uniform", "sorted", "even", "zipf", "equal"]
+    distribution: Literal["normal", "unit", "ones", "uniform", "sorted", "even", "zipf", "equal"] | FluidPart
     shape: tuple[int, ...]
     dtype: str
     limit: int = 0
@@ -48,6 +51,8 @@ class Recipe:
                 values = np.sort((random.zipf(ZIPF_EXPONENT, count) - 1) % self.limit)
             case "equal":
                 values = np.full(self.shape, self.limit // 2, self.dtype)
+            case "positions" | "i" | "j" | "potential":
+                values = getattr(fluid.make(self.limit), self.distribution)
         return values.astype(self.dtype, copy=False)
 
 

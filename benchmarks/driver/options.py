@@ -6,7 +6,8 @@ from pathlib import Path
 
 from driver.sides import PROJECT, Build
 
-SUITES = ("main", "sweep", "gradient", "scaling", "loops", "compile")
+COMPARISON_SUITES = ("main", "sweep", "gradient", "loops")
+SUITES = (*COMPARISON_SUITES, "programs", "scaling", "compile")
 SMALL_SHRINK = 100
 
 
@@ -20,6 +21,7 @@ class Options(argparse.Namespace):
     portable: bool
     gpu: bool
     built: Path | None
+    beside: Path | None
     small: bool
     check: bool
     rounds: int | None
@@ -47,6 +49,7 @@ class Options(argparse.Namespace):
             "small": self.small,
             "no-peers": self.no_peers,
             "peers-only": self.peers_only,
+            "beside": self.beside,
             "part": self.workloads,
         }
         return self.out / "-".join([self.suite, *(name for name, holds in traits.items() if holds)])
@@ -76,6 +79,7 @@ def parse() -> Options:
     builds.add_argument("--portable", action="store_true", help="build segue with no -march flag")
     builds.add_argument("--gpu", action="store_true", help="build with the cuda preset, and run on the GPU")
     add("--built", type=_path, metavar="DIR", help="use the programs of this build tree as they are")
+    add("--beside", type=_path, metavar="DIR", help="also time the programs of this build tree, from another checkout")
     add("--small", action="store_true", help=f"divide the sizes by {SMALL_SHRINK}")
     add("--check", action="store_true", help="compare every result with plain NumPy instead of the first side")
     add("--rounds", type=_positive, metavar="N", help="turns for each call")
@@ -85,6 +89,8 @@ def parse() -> Options:
     options = parser.parse_args(namespace=Options())
     if options.peer_times and not options.no_peers:
         parser.error("--peer-times needs --no-peers")
+    if options.beside and (options.peers_only or options.suite not in COMPARISON_SUITES):
+        parser.error(f"--beside needs segue's side of one of the suites {', '.join(COMPARISON_SUITES)}")
     if options.gpu and options.suite not in ("main", "gradient"):
         parser.error("--gpu runs the suites main and gradient")
     return options

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from driver import fluid
 from driver.inputs import Inputs, Recipe
 
 Lengths = Literal["sorted", "even", "zipf"]
@@ -10,7 +11,7 @@ Lengths = Literal["sorted", "even", "zipf"]
 
 @dataclass(frozen=True)
 class Problem:
-    """`program` is segue's executable for it, and `size` the number of segments, bins or nodes."""
+    """`program` is segue's executable, and `size` counts segments, bins, nodes or atoms, or a grid's side."""
 
     program: str
     operation: str
@@ -38,6 +39,7 @@ class Types:
 
 
 USUAL = Types()
+DOUBLE = Types(real="float64")
 
 
 def bags(table: tuple[int, int], lookups: int, n: int, lengths: Lengths = "even", types: Types = USUAL) -> Problem:
@@ -109,3 +111,45 @@ def with_gradients(forward: Problem) -> Problem:
     rows = next(iter(forward.inputs.values()))
     inputs = forward.inputs | {"upstream": USUAL.normal(forward.size, rows.shape[1])}
     return Problem("gradients", f"{forward.operation}_gradient", forward.size, inputs)
+
+
+def residual_gradient(layers: int, nodes: int, edges: int, width: int) -> Problem:
+    """In single precision, rounding would flip some of relu's branches, and the layers spread each flip everywhere."""
+    inputs = {
+        "x": DOUBLE.normal(nodes, width),
+        "w": DOUBLE.normal(edges),
+        "src": DOUBLE.uniform(nodes, edges),
+        "dst": DOUBLE.ascending(nodes, edges, "sorted"),
+        "upstream": DOUBLE.normal(nodes, width),
+    }
+    return Problem(f"residual_{layers}", f"residual_{layers}", nodes, inputs)
+
+
+def _fluid(atoms: int) -> Inputs:
+    pairs = atoms * fluid.MEAN_NEIGHBOURS
+    return {
+        "x": Recipe("positions", (atoms, 3), DOUBLE.real, atoms),
+        "i": Recipe("i", (pairs,), DOUBLE.index, atoms),
+        "j": Recipe("j", (pairs,), DOUBLE.index, atoms),
+        "potential": Recipe("potential", (4,), DOUBLE.real, atoms),
+    }
+
+
+def pair_force(program: str, atoms: int) -> Problem:
+    return Problem(program, "pair_force", atoms, _fluid(atoms))
+
+
+def force_loss(atoms: int) -> Problem:
+    return Problem("force_loss", "force_loss", atoms, _fluid(atoms) | {"target": DOUBLE.normal(atoms, 3)})
+
+
+def _particles(count: int) -> Inputs:
+    return {"positions": Recipe("unit", (count, 3), DOUBLE.real)}
+
+
+def cell_deposit(particles: int, side: int) -> Problem:
+    return Problem("cell_deposit", "cell_deposit", side, _particles(particles))
+
+
+def cell_gather(particles: int, side: int) -> Problem:
+    return Problem("cell_gather", "cell_gather", side, _particles(particles) | {"grid": DOUBLE.normal(side**3)})

@@ -1,9 +1,11 @@
 """Each operation in plain NumPy and double precision, with the gradients derived by hand."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from driver import programs_reference
 from driver.inputs import Array, InputFolder
 from driver.problems import Problem
 
@@ -67,6 +69,17 @@ def _attention(
     return [out, to_x, _sum_by(n, src, to_logit), _sum_by(n, dst, to_logit)]
 
 
+def _residual_gradient(layers: int, n: int, x: Array, w: Array, src: Array, dst: Array, upstream: Array) -> list[Array]:
+    passed = []
+    for _ in range(layers):
+        messages = _sum_by(n, dst, x[src] * w[:, None])
+        passed.append(messages > 0)
+        x = x + np.maximum(messages, 0)
+    for mask in reversed(passed):
+        upstream = upstream + _sum_by(n, src, (upstream * mask)[dst] * w[:, None])
+    return [upstream]
+
+
 def _deposit(n: int, position: Array, velocity: Array) -> list[Array]:
     # The product is rounded to single precision before it picks a bin.
     bins = (position * n).astype(np.float32).astype(np.intp)
@@ -87,6 +100,9 @@ _OPERATIONS: dict[str, Callable[..., list[Array]]] = {
     "edge_max": lambda n, x, src, dst: [_max_by(n, dst, np.abs(x[src] - x[dst]), 0.0)],
     "gated": _gated,
     "attention": _attention,
+    "residual_12": partial(_residual_gradient, 12),
+    "residual_24": partial(_residual_gradient, 24),
+    **programs_reference.OPERATIONS,
 }
 
 

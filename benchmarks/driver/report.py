@@ -28,6 +28,10 @@ def factor(value: float | None) -> str:
     return MISSING if value is None else f"{value:.2f}x"
 
 
+def verdict(is_met: bool) -> str:
+    return "yes" if is_met else "**no**"
+
+
 @dataclass
 class Table:
     """Each row maps the columns' titles to its cells. A column with no value in any row is left out."""
@@ -42,6 +46,21 @@ class Table:
         lines = [titles, ["-" * width for width in widths], *([row[title] for title in titles] for row in self.rows)]
         grid = "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
         return "\n\n".join(part for part in (f"## {self.title}", grid, self.note) if part)
+
+
+def every_call(outcomes: list[Outcome]) -> Table:
+    cells = [
+        {
+            "Workload": f"`{outcome.name}`",
+            "Call": timing.label,
+            "ms": milliseconds(timing),
+            "Turns": str(len(timing.turns)),
+            "Peak, MB": megabytes(timing.peak_bytes),
+        }
+        for outcome in outcomes
+        for timing in sorted(outcome.timings, key=lambda timing: timing.seconds)
+    ]
+    return Table("Every call", cells, "A call with no turns was ruled out by its first run, whose time is shown.")
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""segue against itself: more entries, more threads, fewer bins, and its peak memory."""
+"""segue against itself: more entries, more threads, fewer bins, more layers, and its peak memory."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from driver.contest import Method, Outcome, Timing
 from driver.options import Options
 from driver.problems import Problem
 from driver.progress import say
-from driver.report import Report, Table, factor, megabytes, milliseconds, ratio
+from driver.report import MISSING, Report, Table, factor, megabytes, milliseconds, ratio, verdict
 from driver.selection import select
 from driver.worker import Workers
 
@@ -56,11 +56,18 @@ def _fewer_bins(count: int) -> dict[str, Pair]:
     }
 
 
+def _more_layers(million: int) -> dict[str, Pair]:
+    shallow, deep = (problems.residual_gradient(layers, million // 50, million * 2 // 5, 32) for layers in (12, 24))
+    return {"layers/residual_gradient": Pair(shallow, deep)}
+
+
 HEADINGS = {
     "entries": ("Ten times the entries", "Once, ms", "Ten times, ms"),
     "threads": ("One thread against two", "Two threads, ms", "One thread, ms"),
     "bins": ("Few or equal ids", "4096 even bins, ms", "Few bins, ms"),
+    "layers": ("Twice the layers", "12 layers, ms", "24 layers, ms"),
 }
+TARGETS = {"layers": 2.5}
 
 
 def _time_pair(name: str, pair: Pair, options: Options, workers: Workers, method: Method) -> list[Outcome]:
@@ -76,15 +83,18 @@ def _time_pair(name: str, pair: Pair, options: Options, workers: Workers, method
     return outcomes
 
 
-def _pair_row(name: str, first: Timing, second: Timing) -> dict[str, str]:
+def _pair_row(name: str, options: Options, first: Timing, second: Timing) -> dict[str, str]:
     group, _, workload = name.partition("/")
     _, first_title, second_title = HEADINGS[group]
+    target = None if options.small else TARGETS.get(group)
     return {
         "Workload": f"`{workload}`",
         "Call": first.call,
         first_title: milliseconds(first),
         second_title: milliseconds(second),
         "Ratio": factor(ratio(second, first)),
+        "Target": factor(target),
+        "Met": verdict(second.seconds <= target * first.seconds) if target else MISSING,
     }
 
 
@@ -104,9 +114,11 @@ def run(options: Options, workers: Workers) -> Report:
     million, build = workloads.MILLION // options.shrink, options.build()
     layers = {f"memory/{name}": workloads.main(options.shrink)[name] for name in ("edge_max", "gated")}
     pairs = _more_entries(million) | _more_threads(million) | _fewer_bins(2**24 // options.shrink)
+    pairs |= _more_layers(million)
     everything: dict[str, Pair | Problem] = {**pairs, **layers}
     chosen = select(everything, options.workloads)
-    build.make({(each.first if isinstance(each, Pair) else each).program for each in chosen.values()}, options.jobs)
+    groups = [(each.first, each.second) if isinstance(each, Pair) else (each,) for each in chosen.values()]
+    build.make({problem.program for group in groups for problem in group}, options.jobs)
 
     timing = Method(options.rounds or ROUNDS, TURN_SECONDS / options.shrink, options.check)
     memory = Method(1, 0, options.check, with_memory=True)
@@ -115,7 +127,7 @@ def run(options: Options, workers: Workers) -> Report:
     for number, (name, each) in enumerate(chosen.items(), 1):
         if isinstance(each, Pair):
             first, second = _time_pair(name, each, options, workers, timing)
-            rows = [_pair_row(name, *timings) for timings in zip(first.timings, second.timings, strict=True)]
+            rows = [_pair_row(name, options, *timings) for timings in zip(first.timings, second.timings, strict=True)]
             outcomes += [first, second]
         else:
             outcome = contest.hold(name, each, [build.side(each.program)], workers, memory)

@@ -79,6 +79,5 @@ class Build:
 
     def side(self, program: str, name: str = SEGUE, threads: int | None = None) -> Side:
         variables = {"OMP_PROC_BIND": os.environ.get("OMP_PROC_BIND", "spread")}
-        if threads:
-            variables["OMP_NUM_THREADS"] = str(threads)
-        return Side(name, (str(self.folder / "benchmarks" / f"benchmark_{program}"),), variables)
+        side = Side(name, (str(self.folder / "benchmarks" / f"benchmark_{program}"),), variables)
+        return side.on_threads(threads) if threads else side

@@ -37,6 +37,9 @@ class Side:
     command: tuple[str, ...]
     environment: dict[str, str] = field(default_factory=dict, hash=False)
 
+    def on_threads(self, threads: int) -> "Side":
+        return Side(self.name, self.command, self.environment | {"OMP_NUM_THREADS": str(threads)})
+
 
 @dataclass(frozen=True)
 class Result:

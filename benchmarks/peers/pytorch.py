@@ -5,7 +5,7 @@ import sys
 
 import torch
 
-from peers import pytorch_layers, pytorch_primitives
+from peers import pytorch_layers, pytorch_primitives, pytorch_programs
 from peers.protocol import Call, Calls, Operation, serve
 
 
@@ -24,7 +24,7 @@ def synchronised(operation: Operation) -> Operation:
 
 if __name__ == "__main__":
     device = torch.device(sys.argv[1])
-    operations = pytorch_primitives.OPERATIONS + pytorch_layers.OPERATIONS
+    operations = pytorch_primitives.OPERATIONS + pytorch_layers.OPERATIONS + pytorch_programs.OPERATIONS
     serve(
         f"PyTorch {torch.__version__}",
         map(synchronised, operations) if device.type == "cuda" else operations,

@@ -34,6 +34,8 @@ template <class Tensor>
 Output output_of(const Tensor& tensor) {
   Extents extents;
   for (int axis = 0; axis < static_cast<int>(Tensor::rank); ++axis) extents.push_back(tensor.extent(axis));
+  // The protocol has no rank 0.
+  if (extents.empty()) extents.push_back(1);
   return {type_name<typename Tensor::value_type>(), extents, [tensor](const std::string& path) {
             const auto values = sg::to_vector(tensor);
             write_file(path, std::as_bytes(std::span(values)));

@@ -1,0 +1,58 @@
+"""The whole programs in plain NumPy, with the gradients derived by hand."""
+
+import itertools
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from driver.inputs import Array
+
+
+def _force_terms(n: int, x: Array, i: Array, j: Array, potential: Array) -> tuple[Array, Array]:
+    """The repulsion, which goes with sigma^12, and the attraction, which goes with sigma^6."""
+    box, cutoff2, eps, sigma = potential
+    d = x[i] - x[j]
+    d -= box * np.rint(d / box)
+    r2 = (d * d).sum(axis=1)
+    s6 = np.where(r2 < cutoff2, (sigma**2 / r2) ** 3, 0)
+
+    def total(scale: Array) -> Array:
+        return np.stack([np.bincount(i, scale * along / r2, n) for along in d.T], axis=1)
+
+    return total(48 * eps * s6 * s6), total(-24 * eps * s6)
+
+
+def _pair_force(n: int, x: Array, i: Array, j: Array, potential: Array) -> list[Array]:
+    repulsion, attraction = _force_terms(n, x, i, j, potential)
+    return [repulsion + attraction]
+
+
+def _force_loss(n: int, x: Array, i: Array, j: Array, potential: Array, target: Array) -> list[Array]:
+    eps, sigma = potential[2:]
+    repulsion, attraction = _force_terms(n, x, i, j, potential)
+    force = repulsion + attraction
+    slopes = force / eps, (12 * repulsion + 6 * attraction) / sigma
+    return [np.atleast_1d(np.mean(2 * (force - target) * slope)) for slope in slopes]
+
+
+def _corners(side: int, positions: Array) -> Iterator[tuple[Array, Array]]:
+    scaled = positions * side
+    for step in itertools.product((0, 1), repeat=3):
+        node = np.floor(scaled) + step
+        yield (node.astype(np.intp) % side) @ [side * side, side, 1], (1 - np.abs(scaled - node)).prod(axis=1)
+
+
+def _cell_deposit(side: int, positions: Array) -> list[Array]:
+    return [np.sum([np.bincount(cells, weights, side**3) for cells, weights in _corners(side, positions)], axis=0)]
+
+
+def _cell_gather(side: int, positions: Array, grid: Array) -> list[Array]:
+    return [np.sum([grid[cells] * weights for cells, weights in _corners(side, positions)], axis=0)]
+
+
+OPERATIONS: dict[str, Callable[..., list[Array]]] = {
+    "pair_force": _pair_force,
+    "force_loss": _force_loss,
+    "cell_deposit": _cell_deposit,
+    "cell_gather": _cell_gather,
+}
