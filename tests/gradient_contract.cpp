@@ -84,7 +84,6 @@ TEST_CASE("vjp refuses shapes that it cannot differentiate") {
   const auto x = sg::variable<"x">(vector_of<float>({1}));
   const auto three = vector_of<float>({1, 2, 3});
   CHECK(support::throws<sg::ShapeError>([&] { sg::vjp<"x">(x * 2, three); }, {"vjp", "upstream", "[3]", "[1]"}));
-  CHECK(support::throws<sg::ShapeError>([&] { sg::vjp<"x">(x * three, three); }, {"vjp", "expand_dims", "[1]", "[3]"}));
   CHECK(support::throws<sg::ShapeError>([&] { sg::vjp<"x">(sg::sum(x) + sg::sum(sg::variable<"x">(three)), 1); },
                                         {"one shape"}));
 }

@@ -52,6 +52,23 @@ TEST_CASE_METHOD(GradientInputs, "Gradients of broadcast operands are summed") {
   CHECK(matches_differences(other * sg::variable<"x">(single), single));
 }
 
+TEST_CASE_METHOD(GradientInputs, "Gradients of operands that broadcast from run-time extents of 1 are summed") {
+  const auto long_rows = random_tensor(random, sg::shape(300, 3));
+  for (const auto& shape : {sg::shape(1, 3), sg::shape(300, 1), sg::shape(1, 1), sg::shape(300, 3)}) {
+    CAPTURE(shape);
+    const auto small = random_tensor(random, shape);
+    const auto bias = sg::variable<"x">(small);
+    CHECK(matches_differences(long_rows * tanh(bias), small));
+    if (shape[0] == 1) CHECK(matches_differences(sg::vjp<"x">(square(bias) * long_rows, long_rows), small));
+  }
+  // The sum stands between the reduction and the element-wise work that would be fused onto it.
+  const auto row = random_tensor(random, sg::shape(1, 3));
+  CHECK(matches_differences(sg::gather(other * sg::variable<"x">(row), unsorted), row));
+  CHECK(matches_differences(other * sg::gather(x, support::vector_of<int>({2})), values));
+  const auto nothing = random_tensor(random, sg::shape(0, 3));
+  CHECK(support::equals(sg::vjp<"x">(nothing * sg::variable<"x">(row), nothing), {0, 0, 0}));
+}
+
 TEST_CASE_METHOD(GradientInputs, "Gradients of rearrangements") {
   CHECK(matches_differences(sg::transpose(sg::slice<1>(sg::reshape(x, sg::shape(3, 7)), 2, 6)), values));
   CHECK(matches_differences(sg::concat<1>(other, x, 2 * x), values));

@@ -1,4 +1,4 @@
-// Raw sorted ids of narrow rows are used 4,096 at a time, so these cases put each kind of segment where pieces meet.
+// Raw sorted ids of narrow rows are used 4,096 at a time, so these cases put each kind of segment where stretches meet.
 #include <segue/segue.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
@@ -10,6 +10,7 @@
 
 #include "support/compare.hpp"
 #include "support/errors.hpp"
+#include "support/explained.hpp"
 #include "support/matrix.hpp"
 #include "support/random.hpp"
 #include "support/recorder.hpp"
@@ -32,7 +33,7 @@ std::vector<index_t> lengths_around(index_t position, index_t empty, index_t len
 
 }  // namespace
 
-TEST_CASE("Sorted ids may have gaps and long segments wherever pieces meet") {
+TEST_CASE("Sorted ids may have gaps and long segments wherever stretches meet") {
   Random random(61);
   for (const index_t position : {0, 4095, 4096, 4097}) {
     for (const index_t empty : {0, 1, 70, 4096, 4097, 9000}) {
@@ -57,13 +58,14 @@ TEMPLATE_TEST_CASE("Sorted ids of short segments match plain loops", "", std::in
       CAPTURE(count, segments);
       const auto ids = random.sorted_ids<TestType>(count, segments);
       const auto values = random.whole_numbers<float>(count);
-      CHECK(
-          equals(sg::segment_sum(vector_of(values), vector_of(ids), segments), add_rows<float>(values, ids, segments)));
+      const auto sums = sg::segment_sum(vector_of(values), vector_of(ids), segments);
+      CHECK(schedule_of(sums) == (on_device ? "grouped" : "stretches"));
+      CHECK(equals(sums, add_rows<float>(values, ids, segments)));
     }
   }
 }
 
-TEST_CASE("A bad id among short segments is found wherever pieces meet, and assign then writes nothing") {
+TEST_CASE("A bad id among short segments is found wherever stretches meet, and assign then writes nothing") {
   const index_t count = 70'000;
   const auto ids = ids_of_lengths(std::vector<index_t>(count / 2, 2));
   const auto data = vector_of(std::vector<float>(count, 1));

@@ -7,8 +7,10 @@
 
 #include "support/compare.hpp"
 #include "support/errors.hpp"
+#include "support/explained.hpp"
 #include "support/matrix.hpp"
 #include "support/random.hpp"
+#include "support/recorder.hpp"
 #include "support/row_loops.hpp"
 #include "support/tensors.hpp"
 
@@ -18,6 +20,7 @@ using namespace support;
 namespace {
 
 struct UnsortedSizes {
+  const char* what;
   const char* schedule;
   index_t count;
   index_t segments;
@@ -25,21 +28,21 @@ struct UnsortedSizes {
 };
 
 const std::vector<UnsortedSizes> unsorted_sizes{
-    {"one table", 900, 30, 2},
-    {"several tables of narrow rows", 20'000, 30, 15},
-    {"tables of the widest rows", 2000, 30, 256},
-    {"too wide for tables", 2000, 30, 257},
-    {"the most cells in a table of wide rows", 17'000, 2048, 128},
-    {"too many cells for a table of wide rows", 17'000, 2049, 128},
-    {"the most cells in a table of middling rows", 530'000, 65'536, 16},
-    {"narrow rows in tables past the cache", 400'000, 45'000, 3},
-    {"too many segments for tables", 20'000, 2501, 4},
-    {"the partition", 70'000, 50'000, 1},
-    {"a sort by several tasks", 70'000, 35'000, 2},
-    {"a bucket for each id", 100, 127, 2},
-    {"two ids in a bucket", 100, 128, 2},
-    {"the most ids in a bucket", 3000, 8'400'000, 2},
-    {"strips", 700, 3, 1030},
+    {"one table", "tables", 900, 30, 2},
+    {"several tables of narrow rows", "tables", 20'000, 30, 15},
+    {"tables of the widest rows", "tables", 2000, 30, 256},
+    {"too wide for tables", "sorting", 2000, 30, 257},
+    {"the most cells in a table of wide rows", "tables", 17'000, 2048, 128},
+    {"too many cells for a table of wide rows", "sorting", 17'000, 2049, 128},
+    {"the most cells in a table of middling rows", "tables", 530'000, 65'536, 16},
+    {"narrow rows in tables past the cache", "tables", 400'000, 45'000, 3},
+    {"too many segments for tables", "sorting", 20'000, 2501, 4},
+    {"the partition", "partition", 70'000, 50'000, 1},
+    {"a sort by several tasks", "sorting", 70'000, 35'000, 2},
+    {"a bucket for each id", "sorting", 100, 127, 2},
+    {"two ids in a bucket", "sorting", 100, 128, 2},
+    {"the most ids in a bucket", "sorting", 3000, 8'400'000, 2},
+    {"strips", "sorting", 700, 3, 1030},
 };
 
 }  // namespace
@@ -48,7 +51,7 @@ TEST_CASE("A sum of rows by unsorted ids matches plain loops in every schedule")
   Random random(91);
   for (const UnsortedSizes& sizes : unsorted_sizes) {
     if (on_device && sizes.segments + sizes.count > 400'000) continue;
-    CAPTURE(sizes.schedule);
+    CAPTURE(sizes.what);
     const auto values = random.whole_numbers<float>(sizes.count * sizes.width);
     const auto data = matrix_of(sizes.count, sizes.width, values);
     const auto sum_by = [&](const std::vector<int>& ids) {
@@ -57,6 +60,7 @@ TEST_CASE("A sum of rows by unsorted ids matches plain loops in every schedule")
 
     auto ids = random.skewed_ids(sizes.count, sizes.segments);
     ids.front() = static_cast<int>(sizes.segments - 1);
+    CHECK(schedule_of(sum_by(ids)) == (on_device ? "sorting" : sizes.schedule));
     CHECK(equals(sum_by(ids), add_rows<float>(values, ids, sizes.segments, sizes.width)));
 
     ids.back() = -1;
@@ -66,12 +70,18 @@ TEST_CASE("A sum of rows by unsorted ids matches plain loops in every schedule")
   }
 }
 
-TEST_CASE("Unsorted ids may be sorted, or sorted but for the last") {
+TEST_CASE("The host does not sort unsorted ids that turn out to be sorted") {
   Random random(92);
   const auto values = random.whole_numbers<float>(70'000 * 16);
   const auto data = matrix_of(70'000, 16, values);
-  auto ids = random.sorted_skewed_ids(70'000, 900);
-  CHECK(equals(sg::unsorted_segment_sum(data, vector_of(ids), 900), add_rows<float>(values, ids, 900, 16)));
+  auto ids = random.sorted_skewed_ids(70'000, 9000);
+  const auto sorts = [&] {
+    const auto sums = sg::unsorted_segment_sum(data, vector_of(ids), 9000);
+    CHECK(schedule_of(sums) == "sorting");
+    CHECK(equals(sums, add_rows<float>(values, ids, 9000, 16)));
+    return record([&] { sg::eval(sums); }).bytes("segue::order") > 0;
+  };
+  CHECK(sorts() == on_device);
   ids.back() = 0;
-  CHECK(equals(sg::unsorted_segment_sum(data, vector_of(ids), 900), add_rows<float>(values, ids, 900, 16)));
+  CHECK(sorts());
 }

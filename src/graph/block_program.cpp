@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
+#include <numeric>
 #include <segue/graph/block_program.hpp>
 #include <segue/graph/copy_rows.hpp>
 #include <segue/kernels/host/source.hpp>
@@ -16,19 +17,17 @@ constexpr std::size_t line_bytes = 64;
 /// A few blocks of the widest step fit the first-level cache.
 constexpr index_t block_elements = 2048;
 
-/// Rows that would leave most lanes of a pack empty are kept by columns, so that the lanes lie across them.
-bool is_by_columns(const Step& step) { return step.rank < 2 || (step.rank == 2 && step.width() < 8); }
-
 Index<max_rank> block_strides(const Step& step, index_t block_rows) {
-  if (is_by_columns(step)) return {1, step.width() == 1 ? 0 : block_rows};
+  if (step.is_by_columns()) return {1, step.width() == 1 ? 0 : block_rows};
   Index<max_rank> strides = row_major_strides(step.extents);
   strides[0] = step.width();
   return strides;
 }
 
-bool can_read_in_place(const Step& step, const RowBlock& rows) {
+bool can_use_in_place(const Step& step, const RowBlock& rows) {
   const index_t row_step = step.place.strides[0];
-  return row_step == 0 || (rows.order == nullptr && (row_step == 1 || !is_by_columns(step)));
+  if (row_step == 0) return step.is_stored;
+  return rows.order == nullptr && (row_step == 1 || !step.is_by_columns());
 }
 
 void list_unstored(Step& step, std::unordered_set<const Step*>& seen, std::vector<Step*>& steps) {
@@ -62,19 +61,23 @@ BlockProgram::BlockProgram(const std::vector<Step*>& outputs) {
   }
   for (const Step* output : outputs) outputs_.push_back(static_cast<std::size_t>(number_of(output)));
 
+  rows_ = rows_read_by(*outputs.back());
   index_t widest = 1;
   for (const Instruction& instruction : instructions_) {
     widest = larger(widest, instruction.step->width());
     work_ += instruction.step->width() * instruction.step->cost;
   }
-  block_rows_ = std::clamp<index_t>(std::min(block_elements / widest, outputs.front()->rows()), 1, source_block);
+  block_rows_ = std::clamp<index_t>(std::min(block_elements / widest, rows_), 1, source_block);
   assign_buffers();
 }
 
 /// A buffer is used again after the last instruction that reads it, so that few are in the cache at once.
 void BlockProgram::assign_buffers() {
   std::vector<int> readers(instructions_.size());
-  for (const std::size_t output : outputs_) ++readers[output];
+  for (const std::size_t output : outputs_) {
+    instructions_[output].is_output = true;
+    ++readers[output];
+  }
   for (const Instruction& instruction : instructions_) {
     for (const int input : instruction.inputs) {
       if (input >= 0) ++readers[static_cast<std::size_t>(input)];
@@ -86,7 +89,6 @@ void BlockProgram::assign_buffers() {
   };
   std::multimap<std::size_t, std::size_t> idle;
   for (Instruction& instruction : instructions_) {
-    instruction.strides = block_strides(*instruction.step, block_rows_);
     const auto found = idle.find(bytes_of(instruction));
     instruction.buffer_offset = found != idle.end()
                                     ? idle.extract(found).mapped()
@@ -105,7 +107,26 @@ BlockProgram::Workspace BlockProgram::borrow_workspace() const {
     idle_workspaces_.pop_back();
     return workspace;
   }
-  return {std::vector<std::byte>(buffer_bytes_ + line_bytes), std::vector<Place>(instructions_.size()), {}, {}};
+  return new_workspace();
+}
+
+BlockProgram::Workspace BlockProgram::new_workspace() const {
+  Workspace workspace;
+  workspace.buffers.resize(buffer_bytes_ + line_bytes);
+  std::byte* buffers = workspace.buffers.data();
+  buffers += line_bytes - reinterpret_cast<std::uintptr_t>(buffers) % line_bytes;
+  for (const Instruction& instruction : instructions_)
+    workspace.own_places.push_back(
+        {buffers + instruction.buffer_offset, block_strides(*instruction.step, block_rows_)});
+  workspace.places = workspace.own_places;
+  for (const Instruction& instruction : instructions_) {
+    for (std::size_t i = 0; const int input : instruction.inputs) {
+      const Step* const step = instruction.step->inputs[i++].step;
+      workspace.inputs.push_back(
+          {step, input >= 0 ? &workspace.places[static_cast<std::size_t>(input)] : &step->place});
+    }
+  }
+  return workspace;
 }
 
 void BlockProgram::give_back(Workspace workspace) const {
@@ -113,45 +134,50 @@ void BlockProgram::give_back(Workspace workspace) const {
   idle_workspaces_.push_back(std::move(workspace));
 }
 
-void BlockProgram::run(const RowBlock& rows, Workspace& workspace) const {
-  std::byte* buffers = workspace.buffers.data();
-  buffers += line_bytes - reinterpret_cast<std::uintptr_t>(buffers) % line_bytes;
+void BlockProgram::run(const RowBlock& rows, Workspace& workspace, bool fills_places) const {
+  BlockInputs inputs{workspace.inputs.data()};
   for (std::size_t number = 0; const Instruction& instruction : instructions_) {
     const Step& step = *instruction.step;
-    Place& place = workspace.places[number++];
-    place = {buffers + instruction.buffer_offset, instruction.strides};
+    Place& place = workspace.places[number];
+    if (step.is_stored || (fills_places && instruction.is_output)) {
+      place = can_use_in_place(step, rows) ? from_row(step.place, rows.first, step) : workspace.own_places[number];
+    }
     if (!step.is_stored) {
-      workspace.inputs.clear();
-      for (std::size_t i = 0; const int input : instruction.inputs) {
-        const Step& whole = *step.inputs[i++].step;
-        workspace.inputs.push_back(input >= 0 ? workspace.places[static_cast<std::size_t>(input)] : whole.place);
-      }
-      step.run_block(rows, place, {&step, workspace.inputs.data()});
-    } else if (can_read_in_place(step, rows)) {
-      place = from_row(step.place, rows.first, step);
-    } else {
+      step.run_block(rows, place, inputs);
+    } else if (!can_use_in_place(step, rows)) {
       copy_rows(step, rows, step.place, place);
     }
+    inputs.inputs += instruction.inputs.size();
+    ++number;
   }
 }
 
 void BlockProgram::store(HostCall& call) const {
-  const Step& last = *instructions_[outputs_.back()].step;
-  const index_t blocks = work_ == 0 ? 0 : ceil_div(last.rows(), block_rows_);
+  const index_t blocks = work_ == 0 ? 0 : ceil_div(rows_, block_rows_);
   const index_t tasks =
-      smaller(blocks, std::clamp<index_t>(last.rows() / ceil_div(task_grain, larger(work_, 1)), 1, max_tasks));
-  call.run_tasks({last.name, "steps of a graph, a block of rows at a time"}, tasks, [&](index_t task, int) {
+      smaller(blocks, std::clamp<index_t>(rows_ / ceil_div(task_grain, larger(work_, 1)), 1, max_tasks));
+  // For each output and task. The tasks come from the sizes alone, so the bits repeat.
+  std::vector<std::vector<double>> sums(outputs_.size(), std::vector<double>(static_cast<std::size_t>(tasks)));
+  const Label label{instructions_[outputs_.back()].step->name, "steps of a graph, a block of rows at a time"};
+  call.run_tasks(label, tasks, [&](index_t task, int) {
     Workspace workspace = borrow_workspace();
-    const index_t end = smaller((task + 1) * blocks / tasks * block_rows_, last.rows());
+    const index_t end = smaller((task + 1) * blocks / tasks * block_rows_, rows_);
     for_each_block(task * blocks / tasks * block_rows_, end, block_rows_, [&](index_t first, index_t count) {
-      run({first, count, nullptr}, workspace);
-      for (const std::size_t output : outputs_) {
-        const Step& step = *instructions_[output].step;
-        copy_rows(step, {0, count, nullptr}, workspace.places[output], from_row(step.place, first, step));
+      run({first, count, nullptr}, workspace, true);
+      for (std::size_t i = 0; i < outputs_.size(); ++i) {
+        const Step& step = *instructions_[outputs_[i]].step;
+        const Place& result = workspace.places[outputs_[i]];
+        if (step.is_total()) {
+          sums[i][static_cast<std::size_t>(task)] += *static_cast<const double*>(result.data);
+        } else if (!can_use_in_place(step, {first, count, nullptr})) {
+          copy_rows(step, {0, count, nullptr}, result, from_row(step.place, first, step));
+        }
       }
     });
     give_back(std::move(workspace));
   });
+  for (std::size_t i = 0; i < outputs_.size() && !call.is_dry_run(); ++i)
+    instructions_[outputs_[i]].step->write_total(std::accumulate(sums[i].begin(), sums[i].end(), 0.0));
 }
 
 void BlockProgram::read(const index_t* order, index_t first, index_t count, void* to) const {
@@ -173,7 +199,7 @@ void BlockProgram::read(const index_t* order, index_t first, index_t count, void
     target.data = workspace.whole_rows.data();
   }
   for_each_block(first_row, end_row, block_rows_, [&](index_t row, index_t rows) {
-    run({row, rows, order}, workspace);
+    run({row, rows, order}, workspace, false);
     copy_rows(step, {0, rows, nullptr}, result, from_row(target, row - first_row, step));
   });
   if (!has_whole_rows)

@@ -14,10 +14,14 @@ void copy_elements(const Step& step, const RowBlock& rows, const Place& from, co
   const auto copy_each_row = [&, rows, from_step, to_step](const Index<max_rank>& at, auto bytes) {
     const std::byte* const first = source + dot(at, from.strides) * Bytes;
     std::byte* const into = target + dot(at, to.strides) * Bytes;
-    for (index_t i = 0; i < rows.count; ++i) {
-      const index_t row = rows.order != nullptr ? rows.order[rows.first + i] : rows.first + i;
-      std::memcpy(into + i * to_step, first + row * from_step, bytes);
+    if (rows.order != nullptr) {
+      for (index_t i = 0; i < rows.count; ++i)
+        std::memcpy(into + i * to_step, first + rows.order[rows.first + i] * from_step, bytes);
+      return;
     }
+#pragma GCC unroll 8
+    for (index_t i = 0; i < rows.count; ++i)
+      std::memcpy(into + i * to_step, first + (rows.first + i) * from_step, bytes);
   };
 
   const int last = step.rank - 1;

@@ -33,24 +33,48 @@ const void* Graph::remember(const Key& key, const Owner& identity, Owner made) {
 
 void Graph::demand(Step& step) {
   if (step.users_++ > 0) return;
+  if (step.is_total()) totals_.push_back(&step);
   for (const Step::Input& input : step.inputs) demand(*input.step);
 }
 
 void Graph::store(Step& step, std::optional<void*> memory) {
   if (step.is_stored) return;
   prepare(step);
-  if (!step.runs_in_blocks()) {
+  if (!step.runs_in_blocks() && !step.is_total()) {
     give_memory(step, memory);
     step.run(step.place.data);
     return finish(step);
   }
-  std::vector<Step*> outputs = worth_keeping(step);
-  std::erase(outputs, &step);
-  for (Step* kept : outputs) give_memory(*kept, {});
-  give_memory(step, memory);
-  outputs.push_back(&step);
+  std::vector<Step*> wanted = step.is_total() ? totals_ready_beside(step) : std::vector<Step*>{};
+  wanted.push_back(&step);
+  std::vector<Step*> outputs = worth_keeping(wanted);
+  std::erase_if(outputs, [&](const Step* kept) { return std::ranges::count(wanted, kept) > 0; });
+  for (Step* kept : outputs) keep(*kept);
+  for (Step* result : wanted) give_memory(*result, result == &step ? memory : std::nullopt);
+  outputs.insert(outputs.end(), wanted.begin(), wanted.end());
   BlockProgram(outputs).store(static_cast<HostCall&>(*call_));
   for (Step* output : outputs) finish(*output);
+}
+
+/// The other totals over as many rows that wait for no kernel of note. They are prepared, to be taken in the same pass.
+std::vector<Step*> Graph::totals_ready_beside(const Step& total) {
+  std::unordered_map<const Step*, bool> known;
+  const auto is_at_hand = [&](const auto& self, const Step& step) -> bool {
+    if (step.is_stored || !step.runs_in_blocks()) return step.is_stored;
+    if (const auto found = known.find(&step); found != known.end()) return found->second;
+    const bool are_inputs =
+        std::ranges::all_of(step.inputs, [&](const Step::Input& input) { return self(self, *input.step); });
+    return known[&step] = are_inputs;
+  };
+  std::vector<Step*> ready;
+  for (Step* other : totals_) {
+    if (other != &total && !other->is_stored && other->users_ > 0 && rows_read_by(*other) == rows_read_by(total) &&
+        is_at_hand(is_at_hand, *other->inputs.front().step)) {
+      ready.push_back(other);
+    }
+  }
+  for (Step* other : ready) prepare(*other);
+  return ready;
 }
 
 void Graph::read_in_blocks(Step& step, FunctionRef<void(ReadInOrder)> use) {
@@ -58,8 +82,8 @@ void Graph::read_in_blocks(Step& step, FunctionRef<void(ReadInOrder)> use) {
   if (!step.is_stored) {
     prepare(step);
     // These get a kernel of their own, since the reader may skip rows, or read them twice.
-    const std::vector<Step*> kept = worth_keeping(step);
-    for (Step* output : kept) give_memory(*output, {});
+    const std::vector<Step*> kept = worth_keeping({&step});
+    for (Step* output : kept) keep(*output);
     if (!kept.empty()) BlockProgram(kept).store(static_cast<HostCall&>(*call_));
     for (Step* output : kept) finish(*output);
   }
@@ -80,16 +104,17 @@ void Graph::prepare(Step& step) {
   step.prepare();
 }
 
-/// Of the steps that are computed along with `last`, those that a later kernel needs too and that cost too much to
-/// compute again. So no kernel repeats more than a bounded amount of work for each of its inputs.
-std::vector<Step*> Graph::worth_keeping(Step& last) {
+/// Of the steps that are computed along with those `wanted`, those that a later kernel needs too and that cost too much
+/// to compute again. So no kernel repeats more than a bounded amount of work for each of its inputs.
+std::vector<Step*> Graph::worth_keeping(const std::vector<Step*>& wanted) {
   constexpr index_t max_repeated_cost = 24;
   struct Account {
     int uses = 0;
     index_t cost = 1;
   };
-  const std::vector<Step*> steps = unstored_steps({&last});
-  std::unordered_map<const Step*, Account> accounts{{&last, {1}}};
+  const std::vector<Step*> steps = unstored_steps(wanted);
+  std::unordered_map<const Step*, Account> accounts;
+  for (const Step* step : wanted) accounts[step].uses = 1;
   for (const Step* step : steps) {
     for (const Step::Input& input : step->inputs) ++accounts[input.step].uses;
   }
@@ -112,6 +137,12 @@ void Graph::give_memory(Step& step, std::optional<void*> memory) {
   }
   step.is_pinned = step.is_pinned || memory.has_value();
   step.place = {memory.value_or(step.memory_.data), row_major_strides(step.extents)};
+}
+
+/// Gives memory to a step that other blocks will read, in the layout of its own.
+void Graph::keep(Step& step) {
+  give_memory(step, {});
+  if (step.is_by_columns() && step.rows() > 1 && step.width() > 1) step.place.strides = {1, step.rows()};
 }
 
 void Graph::finish(Step& step) {

@@ -3,12 +3,6 @@
 
 namespace segue::detail {
 
-Place place_of(const BlockInputs& inputs, const SharedValue& value) {
-  const auto& all = inputs.step->inputs;
-  return inputs
-      .places[std::ranges::find_if(all, [&](const Step::Input& input) { return input.step == &value; }) - all.begin()];
-}
-
 Step::Step(Graph& graph, const char* operation, Extents shape, std::size_t bytes)
     : name(operation), rank(static_cast<int>(shape.size())), element_bytes(bytes), graph_(&graph) {
   std::ranges::copy(shape, extents.items);

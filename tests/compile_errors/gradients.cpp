@@ -18,5 +18,8 @@ void differentiate() {
   sg::eval(sg::vjp<"x">(sg::vjp<"x">(sg::segment_prod(x, ids, 3), values), values));
 #elif CASE == 6  // expect: segue::sparse_vjp: every use of the variable must be the table of a gather on axis 0
   sg::sparse_vjp<"x">(sg::gather(x, ids) + x, values);
+#elif CASE == 7  // expect: segue::vjp: the gradient of a product cannot be differentiated again
+  sg::eval(sg::vjp<"x">(std::get<0>(sg::vjp<"x", "y">(sg::segment_prod(x * sg::variable<"y">(values), ids, 3), values)),
+                        values));
 #endif
 }

@@ -68,6 +68,10 @@ std::string hashes_on(const Problem& problem) {
   add(sg::exp(sg::segment_sum(sg::gather(rows, sources) * sg::expand_dims<1>(weights), sorted, n) / 512));
   add(sg::segment_softmax(weights, sorted, n));
   add(sg::sum(rows));
+  // A graph, whose blocks go to the threads in any order.
+  const auto w = sg::gather(sg::variable<"w">(weights), sources);
+  const auto cubed = [](const auto& x) { return x * x * x; };
+  add(sg::vjp<"w">(sg::sum(cubed(cubed(cubed(w + weights)))), 1));
   return hashes;
 }
 

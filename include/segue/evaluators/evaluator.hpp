@@ -63,6 +63,10 @@ SEGUE_INLINE Tile<value_t<E>, W, N> load_by_element(const E& evaluator, const In
 /// Work on short rows takes as many lanes as indices do, whatever its own types are.
 inline constexpr int row_lane_bytes = 8;
 
+/// How far ahead work on short rows asks for what it reads in order. Its loads are masked, and those do not set off
+/// every processor's own prefetcher.
+inline constexpr index_t entries_ahead = 128;
+
 template <int Axis, class E, int W>
 SEGUE_INLINE simd::Pack<value_t<E>, W> load_pack(const E& evaluator, const Index<E::rank>& at, Lanes<W, 1> lanes) {
   if constexpr (W == 1) {
@@ -103,8 +107,8 @@ SEGUE_INLINE Columns<value_t<E>, W, K> load_columns(const E& evaluator, const In
 }
 
 template <int K, class V>
-SEGUE_INLINE Array<V, K> repeated(const V& pack) {
-  Array<V, K> packs;
+SEGUE_INLINE simd::Registers<V, K> repeated(const V& pack) {
+  simd::Registers<V, K> packs;
   SEGUE_UNROLL
   for (int k = 0; k < K; ++k) packs[k] = pack;
   return packs;

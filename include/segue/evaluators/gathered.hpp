@@ -37,7 +37,7 @@ struct Gathered : Evaluator<value_t<Table>, Table::rank - Count + Indices::rank 
   template <int Axis, int W, int N>
   SEGUE_INLINE Tile<T, W, N> load(const Index<rank>& at, Lanes<W, N> lanes) const {
     if constexpr (table_axis(Axis) == no_axis && picks_by_packs<W> && are_computed<Indices>) {
-      const auto picks = simd::spill(indices.template load<Axis - First>(index_position(at), lanes), lanes);
+      auto picks = simd::spill(indices.template load<Axis - First>(index_position(at), lanes), lanes);
       return simd::tabulate<T>(lanes, [&](int i) SEGUE_INLINE_LAMBDA { return get_picked(at, picks[i]); });
     } else if constexpr (table_axis(Axis) == no_axis) {
       return load_by_element<Axis>(*this, at, lanes);
@@ -56,8 +56,8 @@ struct Gathered : Evaluator<value_t<Table>, Table::rank - Count + Indices::rank 
     requires(picks_by_packs<W> && First == 0 && Axis < index_axes && slice_axes > 0 &&
              std::is_same_v<Table, Strided<T, Table::rank>>)
   SEGUE_INLINE Columns<T, W, K> columns(const Index<rank>& at, Lanes<W, 1> lanes) const {
-    const auto picks =
-        simd::spill(Tile<value_t<Indices>, W, 1>{load_pack<Axis>(indices, index_position(at), lanes)}, lanes);
+    if constexpr (W > 1) prefetch<no_axis, Cache::first>(moved<Axis>(at, entries_ahead), Lanes<1, 1>{});
+    auto picks = simd::spill(Tile<value_t<Indices>, W, 1>{load_pack<Axis>(indices, index_position(at), lanes)}, lanes);
     const T* const origin = simd::displaced(table.data, dot(around_picks(at), table.strides));
     bool are_good = lanes.count() == W;
     Array<const T*, W> rows;
@@ -75,12 +75,12 @@ struct Gathered : Evaluator<value_t<Table>, Table::rank - Count + Indices::rank 
   template <int Axis, int K, int W>
     requires(picks_by_packs<W> && First == 0 && slice_axes == 0)
   SEGUE_INLINE Columns<T, W, K> columns(const Index<rank>& at, Lanes<W, 1> lanes) const {
-    const auto picks = simd::spill(load_columns<Axis, K>(indices, at, lanes), Lanes<W, K>{});
+    auto picks = simd::spill(load_columns<Axis, K>(indices, at, lanes), Lanes<W, K>{});
     const auto pick_at = [&](int i, int k) SEGUE_INLINE_LAMBDA { return picks[k * W + i]; };
-    if (__builtin_expect(lanes.count() < W || Table::weight > 2, 0)) return columns_by_element<K>(at, lanes, pick_at);
+    if (Table::weight > 2 || __builtin_expect(lanes.count() < W, 0)) return columns_by_element<K>(at, lanes, pick_at);
     Columns<T, W, K> result;
+    SEGUE_UNROLL
     for (int k = 0; k < K; ++k) {
-      if constexpr (W > 1) simd::keep_loop(k);
       result[k] = simd::assemble<T, W>([&](int i) SEGUE_INLINE_LAMBDA { return get_picked(at, pick_at(i, k)); });
     }
     return result;

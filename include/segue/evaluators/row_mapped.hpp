@@ -16,12 +16,13 @@ struct EntryOperand {
   SEGUE_INLINE auto read(index_t entry, Lanes<W, 1> lanes) const {
     using N = EntryNumber<value_t<E>, Fixed<W>>;
     if constexpr (Length == 0) {
-      return N{{}, load_pack<0>(evaluator, {entry}, lanes)};
+      if constexpr (W > 1) evaluator.template prefetch<no_axis, Cache::first>({entry + entries_ahead}, Lanes<1, 1>{});
+      return N(load_pack<0>(evaluator, {entry}, lanes));
     } else {
       const auto columns = load_columns<0, Length>(evaluator, {entry, 0}, lanes);
       EntryRow<N, Length> row;
       SEGUE_UNROLL
-      for (int k = 0; k < Length; ++k) row[k] = N{{}, columns[k]};
+      for (int k = 0; k < Length; ++k) row[k] = N(columns[k]);
       return row;
     }
   }

@@ -27,6 +27,10 @@ struct Strided : Evaluator<T, Rank> {
   SEGUE_INLINE Columns<T, W, K> columns(const Index<Rank>& at, Lanes<W, 1> lanes) const {
     const T* const first = &get(at);
     if constexpr (W > 1) {
+      const T* const ahead = simd::displaced(first, entries_ahead * strides[Axis]);
+      SEGUE_UNROLL
+      for (int k = 0; k < K; ++k)
+        simd::prefetch<Cache::first>(simd::displaced(ahead, k * (strides[Axis] == 1 ? strides[Rank - 1] : W)));
       if (strides[Axis] == 1) {
         Columns<T, W, K> result;
         SEGUE_UNROLL

@@ -189,11 +189,14 @@ inline constexpr bool is_read_in_blocks = false;
 template <unsigned Tapes>
 inline constexpr bool is_read_in_blocks<op::Shared<false, Tapes>> = true;
 
+template <class Op>
+inline constexpr bool is_entry_function = false;
+template <class F, int... Lengths>
+inline constexpr bool is_entry_function<op::Rowwise<F, Lengths...>> = true;
+
 /// Whether an operation takes or gives a whole short row at a time.
 template <class Op>
-inline constexpr bool works_on_rows = false;
-template <class F, int... Lengths>
-inline constexpr bool works_on_rows<op::Rowwise<F, Lengths...>> = true;
+inline constexpr bool works_on_rows = is_entry_function<Op>;
 template <class Reducer>
 inline constexpr bool works_on_rows<op::Fold<Reducer>> = true;
 

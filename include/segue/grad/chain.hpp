@@ -22,7 +22,7 @@ struct Vanishing : OnPacks {
   template <class V>
   SEGUE_INLINE V operator()(const V& a, const V& b) const {
     const V zero = simd::constant<V>(0);
-    return simd::select(b == zero, zero, Chain{}(a, b));
+    return simd::select(a != zero && b != zero, simd::multiply(a, b), zero);
   }
 };
 

@@ -14,7 +14,7 @@ namespace segue::detail {
 /// A number with slopes along `Directions` directions: 1 along `direction`, if that is one of them, and otherwise 0.
 template <int Directions, class T, class W, int... Inner>
 SEGUE_INLINE auto seeded(const EntryNumber<T, W, Inner...>& x, [[maybe_unused]] int direction) {
-  EntryNumber<T, W, Directions, Inner...> result{{}, x, {}};
+  EntryNumber<T, W, Directions, Inner...> result(x);
   if constexpr (Real<T>) {
     SEGUE_UNROLL
     for (int d = 0; d < Directions; ++d) result.slopes[d] = d == direction ? 1 : 0;

@@ -12,6 +12,8 @@ namespace segue::detail {
 /// A reduction reads a wider row in several strips, each of which would compute all of it. So it is stored first.
 inline constexpr index_t max_block_width = Sink<char>::capacity / 2;
 
+inline index_t rows_read_by(const Step& step) { return (step.is_total() ? *step.inputs.front().step : step).rows(); }
+
 /// The steps that must be computed along with `outputs`, each after its inputs.
 std::vector<Step*> unstored_steps(const std::vector<Step*>& outputs);
 
@@ -33,26 +35,30 @@ class BlockProgram {
     const Step* step;
     /// For each input of the step, the instruction that gives its block, or -1 if it is read whole.
     std::vector<int> inputs;
+    bool is_output = false;
     std::size_t buffer_offset = 0;
-    Index<max_rank> strides{};
   };
 
   /// One thread's buffers, and where the block of each instruction lies.
   struct Workspace {
     std::vector<std::byte> buffers;
+    std::vector<Place> own_places;
     std::vector<Place> places;
-    std::vector<Place> inputs;
+    /// Those of all instructions, one after another.
+    std::vector<BlockInputs::Input> inputs;
     /// For a read that begins or ends within a row.
     std::vector<std::byte> whole_rows;
   };
 
   void assign_buffers();
   Workspace borrow_workspace() const;
+  Workspace new_workspace() const;
   void give_back(Workspace workspace) const;
-  void run(const RowBlock& rows, Workspace& workspace) const;
+  void run(const RowBlock& rows, Workspace& workspace, bool fills_places) const;
 
   std::vector<Instruction> instructions_;
   std::vector<std::size_t> outputs_;
+  index_t rows_ = 0;
   index_t block_rows_ = 1;
   /// For one row, in element operations.
   index_t work_ = 0;

@@ -3,6 +3,7 @@
 #include <segue/grad/paths.hpp>
 #include <segue/graph/steps.hpp>
 #include <segue/graph/tape.hpp>
+#include <segue/graph/total_step.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -97,6 +98,8 @@ Step& step_for(Graph& graph, AnyCall* call, const N& node) {
   } else if constexpr (std::is_same_v<Op, op::Unbroadcast>) {
     if (!sums_repeats(node)) return *vertex_of(operand<0>(node)).step;
     return graph.add<WholeStep<AnyCall, N>>(call, node);
+  } else if constexpr (is_total_of_blocks<N> && !AnyCall::on_device) {
+    return graph.add<TotalStep<T>>(node.name().operation, vertex_of(operand<0>(node)).step);
   } else if constexpr (IsStage<Op> || AnyCall::on_device) {
     return graph.add<WholeStep<AnyCall, N>>(call, node);
   } else if constexpr (keeps_rows<Op> && !any_node<HoldsText, N>) {

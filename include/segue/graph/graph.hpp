@@ -50,12 +50,15 @@ class Graph {
  private:
   void prepare(Step& step);
   void give_memory(Step& step, std::optional<void*> memory);
+  void keep(Step& step);
   void finish(Step& step);
   void release(Step& step);
-  static std::vector<Step*> worth_keeping(Step& last);
+  std::vector<Step*> totals_ready_beside(const Step& total);
+  static std::vector<Step*> worth_keeping(const std::vector<Step*>& wanted);
 
   Call* call_;
   std::vector<std::unique_ptr<Step>> steps_;
+  std::vector<Step*> totals_;
   std::unordered_map<const void*, Vertex> vertices_;
   std::map<Key, Owner> made_;
   /// Keeps each identity from being given to another node.

@@ -8,7 +8,6 @@
 namespace segue::detail {
 
 class Graph;
-class Step;
 
 /// Some rows of a step: those from `first` on, or with an `order` those that it lists from `first` on.
 struct RowBlock {
@@ -21,11 +20,19 @@ struct RowBlock {
 struct BlockInputs {
   static constexpr bool on_device = false;
 
-  const Step* step;
-  const Place* places;
+  struct Input {
+    const SharedValue* value;
+    const Place* place;
+  };
+
+  const Input* inputs;
 };
 
-Place place_of(const BlockInputs& inputs, const SharedValue& value);
+inline const Place& place_of(const BlockInputs& block, const SharedValue& value) {
+  const BlockInputs::Input* input = block.inputs;
+  while (input->value != &value) ++input;
+  return *input->place;
+}
 
 /// One value of a graph. It knows how to compute itself from its inputs, and the graph decides when and where.
 class Step : public SharedValue {
@@ -52,9 +59,15 @@ class Step : public SharedValue {
   /// Several threads may be in here at once.
   virtual void run_block(const RowBlock& /*rows*/, const Place& /*to*/, const BlockInputs& /*inputs*/) const {}
 
+  /// Whether it adds up all of its input. Then `run_block` writes the sum of one block, as a `double`.
+  virtual bool is_total() const { return false; }
+  virtual void write_total(double /*sum*/) const {}
+
   /// A value of rank 0 has one row.
   index_t rows() const { return extents[0]; }
   index_t width() const { return product(extents, 1); }
+  /// Rows that would leave most lanes of a pack empty are kept by columns, so that the lanes lie across them.
+  bool is_by_columns() const { return rank < 2 || (rank == 2 && width() < 8); }
 
   const char* name;
   int rank;

@@ -117,7 +117,7 @@ template <class N>
 class RowStep final : public BlockStep<N> {
  public:
   RowStep(Graph& graph, const N& node) : BlockStep<N>(graph, node) {
-    if constexpr (requires { node.op().function; } && !is_apply<op_t<N>>) this->cost = max_inlined_weight;
+    if constexpr (is_entry_function<op_t<N>>) this->cost = max_inlined_weight;
     for_each_step(node, [&](Step& input, bool) {
       // An operand that broadcasts along the rows is small, and every block reads all of it.
       const bool has_rows = is_apply<op_t<N>> ? input.rank == N::rank : input.rank > 0;

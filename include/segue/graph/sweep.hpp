@@ -17,16 +17,22 @@ struct SparselyNamed : Named<Name> {
 };
 
 template <class N>
+using IsRowwise = std::bool_constant<is_entry_function<op_t<N>>>;
+
+template <class N>
 using EndsWalk = std::bool_constant<is_shared<op_t<N>> || is_gather<op_t<N>>>;
 
-/// Adds `gradient` to what has reached a vertex. `builder` is the one whose tape this is.
+/// `builder` is the one whose tape is being swept, so new steps are recorded only for those outside it.
 template <class B, class G>
-void add_upstream(const B& builder, const void* vertex, const G& gradient) {
-  if (vertex == nullptr) return;
+void add_to(const B& builder, Vertex& total, const G& gradient) {
   const auto leaf = [&](const Vertex& value) { return shared_node<false, B::Outer::all_tapes>(value, gradient); };
   const Vertex term = share(builder.outer(), gradient);
-  Vertex& total = builder.tape->upstream(vertex);
   total = total.step == nullptr ? term : share(builder.outer(), leaf(total) + leaf(term));
+}
+
+template <class B, class G>
+void add_upstream(const B& builder, const void* vertex, const G& gradient) {
+  if (vertex != nullptr) add_to(builder, builder.tape->upstream(vertex), gradient);
 }
 
 /// Whether two nodes of one type are known to have one value.
@@ -61,8 +67,13 @@ void scatter(const B& builder, const Gather& gather, const U& upstream) {
   add_upstream(builder, table.op().vertex, pull_back<0>(gather.op(), upstream, gather));
 }
 
-/// Scatters once for each distinct gather among some of one type. One kernel has all their upstreams, and switches on
-/// those that belong to the gather in hand.
+/// Whether one kernel can hold all these upstreams, and switch on those that belong to the gather in hand. But a host
+/// would rather keep the short rows of a user's function than compute them for each gather.
+template <class B, class... U>
+inline constexpr bool fuses_upstreams = ((fused_operations<U> + 2) + ...) <= max_fused_operations &&
+                                        (B::Backend::on_device || !(any_node<IsRowwise, U> || ...));
+
+/// Scatters once for each distinct gather among some of one type.
 template <class B, class Gather, class... U>
 void scatter_distinct(const B& builder, const Arrival<Gather, U>&... arrival) {
   const auto are_same = [](const Gather* a, const Gather* b) {
@@ -72,12 +83,17 @@ void scatter_distinct(const B& builder, const Arrival<Gather, U>&... arrival) {
   for (const Gather* const& gather : gathers) {
     if (std::any_of(gathers.data(), &gather, [&](const Gather* earlier) { return are_same(earlier, gather); }))
       continue;
+    [[maybe_unused]] const auto belongs = [&](const Gather* other) {
+      return other == gather || are_same(other, gather);
+    };
     if constexpr (sizeof...(U) == 1) {
       scatter(builder, *gather, arrival.upstream...);
+    } else if constexpr (fuses_upstreams<B, U...>) {
+      scatter(builder, *gather, (... + switched(belongs(arrival.node), arrival.upstream, gather->shape())));
     } else {
-      scatter(builder, *gather,
-              (... +
-               switched(arrival.node == gather || are_same(arrival.node, gather), arrival.upstream, gather->shape())));
+      Vertex total;
+      ((belongs(arrival.node) ? add_to(builder, total, arrival.upstream) : void()), ...);
+      scatter(builder, *gather, shared_node<false, B::Outer::all_tapes>(total, *gather));
     }
   }
 }
@@ -129,7 +145,8 @@ void record(const B& builder, [[maybe_unused]] const void* vertex, [[maybe_unuse
           const auto upstream = shared_node<IsStage<op_t<N>>, B::Outer::all_tapes>(total, small);
           if constexpr (is_variable<V, N>) add_upstream(builder, &type_tag<decltype(small.op().function)>, upstream);
           // One variable may be made of another.
-          if constexpr (reached_operands<V, N> != 0 && (!is_variable<V, N> || V::count > 1)) pull_through(builder, small, upstream);
+          if constexpr (reached_operands<V, N> != 0 && (!is_variable<V, N> || V::count > 1))
+            pull_through(builder, small, upstream);
         });
       }
     }

@@ -165,7 +165,7 @@ inline Place place_of(Call& /*call*/, SharedValue& value) { return value.stored(
 template <class AnyCall, bool IsStored, unsigned Tapes, class N>
 Strided<typename N::value_type, N::rank> lower_op(AnyCall& call, op::Shared<IsStored, Tapes> shared,
                                                   const N& /*node*/) {
-  const Place place = place_of(call, *shared.value);
+  const Place& place = place_of(call, *shared.value);
   Strided<typename N::value_type, N::rank> result{{}, static_cast<const typename N::value_type*>(place.data), {}};
   for (int axis = 0; axis < N::rank; ++axis) result.strides[axis] = place.strides[axis];
   return result;

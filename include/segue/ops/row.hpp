@@ -42,15 +42,6 @@ SEGUE_INLINE auto row_extreme(const X& x) {
   }
 }
 
-template <class N, class X>
-SEGUE_INLINE N as_number(const X& x) {
-  if constexpr (EntryValue<X>) {
-    return x;
-  } else {
-    return N::constant(x);
-  }
-}
-
 }  // namespace detail
 
 /// Inside `rowwise`: a row of these numbers. Some may be C++ scalars.
@@ -64,7 +55,10 @@ constexpr auto row(const X&... x) {
   SEGUE_ONE_TYPE_RULES("row", X...)
   {
     using N = typename detail::Deepest<X...>::template number_of<detail::common_t<X...>>;
-    return detail::EntryRow<N, static_cast<int>(sizeof...(X))>{{{detail::as_number<N>(x)...}}};
+    detail::EntryRow<N, static_cast<int>(sizeof...(X))> result;
+    int k = 0;
+    ((result[k++] = x), ...);
+    return result;
   }
 }
 

@@ -18,7 +18,7 @@ template <class Result, class F, class W, class... T>
 SEGUE_INLINE EntryNumber<Result, W> on_packs(const EntryNumber<T, W>&... x) {
   using Y = EntryNumber<Result, W>;
   if constexpr (Y::lanes == 1 || (F::template takes_packs<Result> && Y::is_packed && (Ordered<T> && ...))) {
-    return {{}, call_on_packs<Result>(F{}, x.pack...)};
+    return Y(call_on_packs<Result>(F{}, x.pack...));
   } else {
     return [](const auto&... lanes) SEGUE_INLINE_LAMBDA {
       return Y::from_lanes([&](int i) SEGUE_INLINE_LAMBDA { return call_on_packs<Result>(F{}, lanes[i]...); });
@@ -75,9 +75,9 @@ SEGUE_INLINE auto with_slopes(std::integer_sequence<int, I...> /*positions*/, co
   const auto value = on_entries<Result, F>(without_slopes<order>(x)...);
   const auto slopes = add_slopes(slopes_through<I, order, F>(x, value, x...)...);
   if constexpr (std::is_same_v<decltype(slopes), const NoSlopes>) {
-    return Y{{}, value, {}};
+    return Y(value);
   } else {
-    return Y{{}, value, slopes};
+    return Y(value, slopes);
   }
 }
 

@@ -32,7 +32,14 @@ struct Opaque {
 
 template <class N, int Length>
 struct EntryRow {
-  Array<N, Length> items;
+  simd::Registers<N, Length> items;
+
+  SEGUE_INLINE static EntryRow zeros() {
+    EntryRow row;
+    SEGUE_UNROLL
+    for (int k = 0; k < Length; ++k) row[k] = 0;
+    return row;
+  }
 
   /// `k` is not checked, as in an array.
   template <Integer Position>
@@ -58,12 +65,27 @@ struct EntryNumber<T, W> : Opaque {
   /// A complex number has no vector form.
   static constexpr bool is_packed = Ordered<T> || lanes == 1;
 
-  std::conditional_t<is_packed, simd::Pack<T, lanes>, Array<T, lanes>> pack;
+  using Lanewise = std::conditional_t<is_packed, simd::Pack<T, lanes>, Array<T, lanes>>;
+
+  Lanewise pack;
+
+  EntryNumber() = default;
+  SEGUE_INLINE explicit EntryNumber(const Lanewise& values) : pack(values) {}
+
+  // With trivial copies, g++ keeps rows and const locals in memory and moves them as bytes, which is several times
+  // slower.
+  // NOLINTBEGIN(modernize-use-equals-default, bugprone-unhandled-self-assignment)
+  SEGUE_INLINE EntryNumber(const EntryNumber& other) : Opaque(other), pack(other.pack) {}
+  SEGUE_INLINE EntryNumber& operator=(const EntryNumber& other) {
+    pack = other.pack;
+    return *this;
+  }
+  // NOLINTEND(modernize-use-equals-default, bugprone-unhandled-self-assignment)
 
   template <class S>
   SEGUE_INLINE static EntryNumber constant(const S& scalar) {
     if constexpr (is_packed) {
-      return {{}, simd::splat<lanes>(simd::convert<T>(scalar))};
+      return EntryNumber(simd::splat<lanes>(simd::convert<T>(scalar)));
     } else {
       return from_lanes([&](int) SEGUE_INLINE_LAMBDA { return simd::convert<T>(scalar); });
     }
@@ -72,7 +94,7 @@ struct EntryNumber<T, W> : Opaque {
   template <class F>
   SEGUE_INLINE static EntryNumber from_lanes(const F& element) {
     if constexpr (is_packed) {
-      return {{}, simd::tabulate<T>(simd::Lanes<lanes, 1>{}, element)[0]};
+      return EntryNumber(simd::tabulate<T>(simd::Lanes<lanes, 1>{}, element)[0]);
     } else {
       EntryNumber result;
       for (int i = 0; i < lanes; ++i) result.pack[i] = element(i);
@@ -97,13 +119,18 @@ struct EntryNumber<T, W> : Opaque {
 template <class T, class W, int Directions, int... Inner>
 struct EntryNumber<T, W, Directions, Inner...> : Opaque {
   using Value = EntryNumber<T, W, Inner...>;
+  using Slopes = EntryRow<Value, Real<T> ? Directions : 1>;
 
   Value value;
-  EntryRow<Value, Real<T> ? Directions : 0> slopes;
+  Slopes slopes;
+
+  EntryNumber() = default;
+  SEGUE_INLINE explicit EntryNumber(const Value& given, const Slopes& along = Slopes::zeros())
+      : value(given), slopes(along) {}
 
   template <class S>
   SEGUE_INLINE static EntryNumber constant(const S& scalar) {
-    return {{}, Value::constant(scalar), {}};
+    return EntryNumber(Value::constant(scalar));
   }
 
   template <Adoptable<T> S>

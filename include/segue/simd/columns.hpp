@@ -7,8 +7,26 @@
 
 namespace segue::detail::inline SEGUE_TARGET::simd {
 
+/// An array of packs that is copied a pack at a time. If it could be copied as bytes, g++ would keep it in memory, and
+/// move it in halves that the next load has to wait for.
+template <class V, int N>
+struct Registers : Array<V, N> {
+  Registers() = default;
+  SEGUE_INLINE Registers(const Registers& other) { copy(other); }  // NOLINT(bugprone-copy-constructor-init)
+  SEGUE_INLINE Registers& operator=(const Registers& other) {      // NOLINT(bugprone-unhandled-self-assignment)
+    copy(other);
+    return *this;
+  }
+
+ private:
+  SEGUE_INLINE void copy(const Registers& other) {
+    SEGUE_UNROLL
+    for (int k = 0; k < N; ++k) this->items[k] = other.items[k];
+  }
+};
+
 template <class T, int W, int K>
-using Columns = Array<Pack<T, W>, K>;
+using Columns = Registers<Pack<T, W>, K>;
 
 /// The pack whose lane `i` is `element(i)`. It is put together in registers: a load would stall behind the stores.
 template <class T, int W, class F>
@@ -40,6 +58,27 @@ SEGUE_INLINE void transpose(Array<V, W>& packs) {
   }
 }
 
+/// Fills `Count` columns, from `first` on, from contiguous rows.
+template <int Count, class T, int W, int K>
+SEGUE_INLINE void load_transposed(const Array<const T*, W>& rows, int first, Columns<T, W, K>& columns) {
+  if constexpr (2 * Count <= W && W >= 4 && !Boolean<T>) {
+    // Two rows fit one pack, which is the first step of the transposition.
+    Array<Pack<T, W>, W / 2> half;
+    SEGUE_UNROLL
+    for (int i = 0; i < W / 2; ++i) half[i] = joined(load_first<W / 2>(rows[i] + first, Count), load_first<W / 2>(rows[i + W / 2] + first, Count));
+    transpose<W / 4>(half);
+    SEGUE_UNROLL
+    for (int k = 0; k < Count; ++k) columns[first + k] = half[k];
+  } else {
+    Array<Pack<T, W>, W> square;
+    SEGUE_UNROLL
+    for (int i = 0; i < W; ++i) square[i] = load_first<W>(rows[i] + first, Count);
+    transpose<W / 2>(square);
+    SEGUE_UNROLL
+    for (int k = 0; k < Count; ++k) columns[first + k] = square[k];
+  }
+}
+
 /// Reads a row for each lane. The elements of a row lie `step` apart.
 template <int K, class T, int W>
 SEGUE_INLINE Columns<T, W, K> load_rows(const Array<const T*, W>& rows, index_t step) {
@@ -47,15 +86,8 @@ SEGUE_INLINE Columns<T, W, K> load_rows(const Array<const T*, W>& rows, index_t 
   if constexpr (W > 1 && K > 1) {
     if (__builtin_expect(step == 1, 1)) {
       SEGUE_UNROLL
-      for (int first = 0; first < K; first += W) {
-        const int count = K - first < W ? K - first : W;
-        Array<Pack<T, W>, W> square;
-        SEGUE_UNROLL
-        for (int i = 0; i < W; ++i) square[i] = load_short_line<W>(rows[i] + first, count);
-        transpose<W / 2>(square);
-        SEGUE_UNROLL
-        for (int k = 0; k < count; ++k) columns[first + k] = square[k];
-      }
+      for (int first = 0; first + W <= K; first += W) load_transposed<W>(rows, first, columns);
+      if constexpr (K % W != 0) load_transposed<K % W>(rows, K - K % W, columns);
       return columns;
     }
   }

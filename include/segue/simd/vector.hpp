@@ -127,6 +127,14 @@ SEGUE_INLINE Vector<T, W> partners(Vector<T, W> a, Vector<T, W> b) {
   }(std::make_integer_sequence<int, W>{});
 }
 
+/// The lanes of `low`, and then those of `high`.
+template <class T, int W>
+SEGUE_INLINE Vector<T, 2 * W> joined(Vector<T, W> low, Vector<T, W> high) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) SEGUE_INLINE_LAMBDA {
+    return Vector<T, 2 * W>::from(__builtin_shufflevector(low.raw, high.raw, I...));
+  }(std::make_integer_sequence<int, 2 * W>{});
+}
+
 /// Bit `i` tells whether lane `i` differs.
 template <class T, int W>
 SEGUE_INLINE std::uint64_t differing_lanes(Vector<T, W> a, Vector<T, W> b) {

@@ -86,4 +86,26 @@ void check_range(HostCall& call, const E& indices, const Index<E::rank>& extents
   check_source(call, index_source<packed_id_t<E>>(indices, extents).source(), product(extents), rule);
 }
 
+/// Computed rows are checked as they come, by columns, and not put in order first.
+template <int K, class E>
+void check_range(HostCall& call, const ShortRows<K, true, E>& indices, const Index<2>& extents, const IndexRule& rule) {
+  if (rule.coordinates > 1) return check_rule(call, indices.rows(), extents, rule);
+  const auto fails = [&](index_t begin, index_t end) {
+    constexpr int width = simd::lanes_for<row_lane_bytes, E::lane_bytes>;
+    const auto limit = simd::splat<width>(static_cast<std::uint64_t>(rule.limits[0]));
+    auto has_bad = simd::splat<width>(false);
+    for (index_t entry = begin / K; entry < end / K; entry += width) {
+      const Lanes<width, 1> lanes{smaller(width, end / K - entry)};
+      const auto columns = load_columns<0, K>(indices.rows(), {entry, 0}, lanes);
+      auto is_bad = simd::splat<width>(false);
+      SEGUE_UNROLL
+      for (int k = 0; k < K; ++k)
+        is_bad = is_bad || simd::convert<std::uint64_t>(simd::convert<index_t>(columns[k])) >= limit;
+      has_bad = has_bad || (is_bad && simd::first_lanes<width>(lanes.count()));
+    }
+    return simd::any(has_bad);
+  };
+  if (any_part_fails(call, check_label, product(extents), fails)) check_rule(call, indices.rows(), extents, rule);
+}
+
 }  // namespace segue::detail::inline SEGUE_TARGET
