@@ -20,6 +20,11 @@ TEST_CASE("docs: gradients") {
   CHECK(equals(dx, {20, 0, 70}));
   CHECK(equals(dw, {4, 1, 8}));
 
+  auto [value, by_x, by_w] = sg::eval(e, sg::vjp<"x", "w">(e, upstream));
+  CHECK(equals(value, {60, 120}));
+  CHECK(equals(by_x, {20, 0, 70}));
+  CHECK(equals(by_w, {4, 1, 8}));
+
   auto touched = sg::sparse_vjp<"x">(e, upstream);  // indices {0, 2}, values {20, 70}
   CHECK(equals(touched.indices, {0, 2}));
   CHECK(equals(touched.values, {20, 70}));
