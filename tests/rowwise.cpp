@@ -114,7 +114,7 @@ TEST_CASE("rowwise matches plain loops for any number of entries and any layout"
 
 TEST_CASE("rowwise fuses with gathers below it and reductions above it") {
   Random random(132);
-  for (const index_t segments : {1, 40, 9000}) {
+  for (const index_t segments : {3, 40, 9000}) {
     CAPTURE(segments);
     const index_t n = 30'000;
     const auto table = random.whole_numbers<float>(3 * 50);

@@ -5,10 +5,28 @@
 namespace segue::detail {
 namespace {
 
+/// Puts columns together into rows. It tries each short width, since the loop is fast only for one that it knows.
+template <index_t Bytes, index_t Width = max_width_by_columns>
+void interleave(const std::byte* __restrict columns, index_t column_step, index_t width, index_t count,
+                std::byte* __restrict to) {
+  if constexpr (Width > 1) {
+    if (width < Width) return interleave<Bytes, Width - 1>(columns, column_step, width, count, to);
+  }
+  for (index_t i = 0; i < count; ++i) {
+#pragma GCC unroll 8
+    for (index_t k = 0; k < Width; ++k)
+      std::memcpy(to + (i * Width + k) * Bytes, columns + (k * column_step + i) * Bytes, Bytes);
+  }
+}
+
 template <index_t Bytes>
 void copy_elements(const Step& step, const RowBlock& rows, const Place& from, const Place& to) {
   const auto* const source = static_cast<const std::byte*>(from.data);
   auto* const target = static_cast<std::byte*>(to.data);
+  if (step.is_by_columns() && rows.order == nullptr && from.strides[0] == 1 && to.strides[0] == step.width() &&
+      to.strides[1] <= 1)
+    return interleave<Bytes>(source + rows.first * Bytes, from.strides[1], step.width(), rows.count, target);
+
   const index_t from_step = from.strides[0] * Bytes;
   const index_t to_step = to.strides[0] * Bytes;
   const auto copy_each_row = [&, rows, from_step, to_step](const Index<max_rank>& at, auto bytes) {
@@ -46,6 +64,7 @@ Place from_row(const Place& place, index_t row, const Step& step) {
 }
 
 void copy_rows(const Step& step, const RowBlock& rows, const Place& from, const Place& to) {
+  if (step.width() == 0) return;
   switch (step.element_bytes) {
     case 1: return copy_elements<1>(step, rows, from, to);
     case 2: return copy_elements<2>(step, rows, from, to);

@@ -9,6 +9,9 @@ namespace segue::detail {
 
 class Graph;
 
+/// Rows that would leave lanes of a pack empty are kept by columns, so that the lanes lie across them.
+inline constexpr index_t max_width_by_columns = 7;
+
 /// Some rows of a step: those from `first` on, or with an `order` those that it lists from `first` on.
 struct RowBlock {
   index_t first;
@@ -66,8 +69,7 @@ class Step : public SharedValue {
   /// A value of rank 0 has one row.
   index_t rows() const { return extents[0]; }
   index_t width() const { return product(extents, 1); }
-  /// Rows that would leave most lanes of a pack empty are kept by columns, so that the lanes lie across them.
-  bool is_by_columns() const { return rank < 2 || (rank == 2 && width() < 8); }
+  bool is_by_columns() const { return rank < 2 || (rank == 2 && width() <= max_width_by_columns); }
 
   const char* name;
   int rank;

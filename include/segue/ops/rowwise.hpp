@@ -28,10 +28,6 @@ using probe_t = std::conditional_t<row_length<X> == 0, N, EntryRow<N, row_length
 template <class F, class... X>
 using entry_result_t = std::remove_cvref_t<std::invoke_result_t<const std::decay_t<F>&, probe_t<X>...>>;
 
-/// A function of plain numbers would seem to take segue's, whose conversion exists only to refuse a branch.
-template <class F>
-inline constexpr bool has_one_signature = std::is_pointer_v<F> || requires { &F::operator(); };
-
 /// The static number of entries: `dyn` if no operand has one, and less than that if they disagree.
 template <class... Shapes>
 consteval index_t static_entries() {
@@ -74,9 +70,8 @@ auto rowwise(const F& f, const E&... e) {
              ((detail::rank_of<E> < 2 || detail::row_length<E> > 0) && ...))
   SEGUE_RULE("rowwise", "the operands must have one number of entries",
              detail::static_entries<detail::shape_t<E>...>() >= dyn)
-  SEGUE_RULE(
-      "rowwise", "f must be generic, with one const or auto parameter for each operand",
-      !detail::has_one_signature<std::decay_t<F>> && std::is_invocable_v<const std::decay_t<F>&, detail::probe_t<E>...>)
+  SEGUE_RULE("rowwise", "f must be generic, with one const or auto parameter for each operand",
+             std::is_invocable_v<const std::decay_t<F>&, detail::probe_t<E>...>)
   SEGUE_UNLESS_REFUSED(detail::entry_result_t<F, E...>)
   SEGUE_RULE("rowwise", "f must return a number or a row that it has made from its arguments",
              detail::EntryValue<detail::entry_result_t<F, E...>>)

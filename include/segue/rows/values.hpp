@@ -25,7 +25,7 @@ SEGUE_FUNCTION Plain refuse_plain_value() {
 struct Opaque {
   template <class Plain>
     requires std::is_arithmetic_v<Plain>
-  SEGUE_FUNCTION operator Plain() const {
+  SEGUE_FUNCTION explicit operator Plain() const {
     return refuse_plain_value<Plain>();
   }
 };
@@ -52,7 +52,7 @@ struct EntryRow {
   }
   SEGUE_FUNCTION static constexpr int size() { return Length; }
 
-  SEGUE_FUNCTION explicit operator bool() const { return Opaque{}; }
+  SEGUE_FUNCTION explicit operator bool() const { return refuse_plain_value<bool>(); }
 };
 
 /// `W` is `Fixed<lanes>`, which also lets a number find segue's operators.

@@ -58,6 +58,13 @@ struct Vector {
   template <class Other>
   SEGUE_INLINE static Vector from(Other lanes) {
     Vector result;
+#if SEGUE_SIMD_BYTES == 64
+    // The mask of a comparison of 32-bit indices, which g++ would widen in four instructions.
+    if constexpr (Boolean<T> && W == 8 && sizeof(Other) == 32) {
+      result.raw = bits_as<Register>(_mm512_maskz_cvtepi32_epi64(0xff, bits_as<__m256i>(lanes)));
+      return result;
+    }
+#endif
     result.raw = __builtin_convertvector(lanes, Register);
     return result;
   }
@@ -98,6 +105,12 @@ template <class T, int W>
 SEGUE_INLINE Vector<T, W> select(Vector<bool, W> condition, Vector<T, W> a, Vector<T, W> b) {
   using Lanes = Raw<SignedOfSize<sizeof(a.raw[0])>, W>;
   return Vector<T, W>::from(__builtin_convertvector(condition.raw, Lanes) ? a.raw : b.raw);
+}
+
+/// For integers, which have no NaN to spread, this is one instruction.
+template <Integer T, int W>
+SEGUE_INLINE Vector<T, W> minimum(const Vector<T, W>& a, const Vector<T, W>& b) {
+  return Vector<T, W>::from(b.raw < a.raw ? b.raw : a.raw);
 }
 
 template <class T, int W>

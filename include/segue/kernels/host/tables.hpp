@@ -20,7 +20,7 @@ struct ToTableRow : OnPacks {
     using Wide = std::conditional_t<sizeof(simd::element_of<V>) == 8, std::uint64_t, std::uint32_t>;
     const auto row = simd::convert<Wide>(id);
     const decltype(row) spare(segments);
-    return simd::select(row < spare, row, spare);
+    return simd::minimum(row, spare);
   }
 };
 
@@ -157,10 +157,29 @@ class TableReduction {
     };
     // Points in the plane and in space are common, and would spend most of their time on the loop over a row.
     if constexpr (has_packed_cells<R>) {
-      if (width_ == 2) return loop(2);
-      if (width_ == 3) return loop(3);
+      const bool has_runs = has_repeats(row);
+      if (width_ == 2) return has_runs ? add_runs<2>(reducer, table, row, count, value) : loop(2);
+      if (width_ == 3) return has_runs ? add_runs<3>(reducer, table, row, count, value) : loop(3);
     }
     loop(width_);
+  }
+
+  /// Keeps a row in registers for as long as the id stays the same, so that its additions do not wait for stores.
+  template <int Width>
+  SEGUE_HOST_INLINE static void add_runs(const R& reducer, Cell<R>* table, const std::uint32_t* row, index_t count,
+                                         const Input* value) {
+    for (index_t i = 0; i < count;) {
+      const index_t id = row[i];
+      Array<Cell<R>, Width> cells;
+      SEGUE_UNROLL
+      for (int k = 0; k < Width; ++k) cells[k] = table[id * Width + k];
+      for (; i < count && row[i] == id; ++i) {
+        SEGUE_UNROLL
+        for (int k = 0; k < Width; ++k) cells[k].add(reducer, value[i * Width + k]);
+      }
+      SEGUE_UNROLL
+      for (int k = 0; k < Width; ++k) table[id * Width + k] = cells[k];
+    }
   }
 
   template <class Value>
