@@ -13,6 +13,7 @@
 #include "support/explained.hpp"
 #include "support/finite_differences.hpp"
 #include "support/matrix.hpp"
+#include "support/recorder.hpp"
 #include "support/row_loops.hpp"
 
 namespace sg = segue;
@@ -64,7 +65,7 @@ TEMPLATE_LIST_TEST_CASE("A short static axis is reduced in place, in any layout"
       for (std::size_t i = 0; i < expected.size(); ++i) expected[i] = static_cast<T>(values[i] - peaks[i / length]);
       const auto below_peak = x - sg::expand_dims<1>(sg::max<1>(x));
       CHECK(stores_nothing(below_peak));
-      sg::assign(x, below_peak);
+      CHECK(record([&] { sg::assign(x, below_peak); }).bytes() == 0);
       CHECK(equals(x, expected));
     }
   }
@@ -80,6 +81,12 @@ TEST_CASE("Reductions of a short axis keep the meaning of long ones") {
   CHECK(equals(sg::sum<1>(sg::sum<2>(sg::tensor<int>({{{1, 2}, {3, 4}}, {{5, 6}, {7, 8}}}))), {10, 26}));
   // Added in 16 bits, each 1 would be lost.
   CHECK(equals(sg::sum<1>(sg::tensor<sg::float16>({{2048, 1, 1}})), {2050}));
+}
+
+TEST_CASE("A short sum that is broadcast along the rows reads the old values of all of them") {
+  const auto x = sg::tensor<float>({{1, 2}, {3, 4}});
+  sg::assign(x, x + sg::sum<1>(x));
+  CHECK(equals(x, {4, 9, 6, 11}));
 }
 
 TEST_CASE("Short rows broadcast, also from run-time extents of 1") {

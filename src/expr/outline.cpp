@@ -41,29 +41,32 @@ bool Outline::open(const Item& item) {
   return true;
 }
 
-bool Outline::reads_overwritten(const Footprint& out, const void* fused_stage) const {
+bool Outline::reads_overwritten(const Footprint& out, const void* fused_stage, bool takes_whole_rows) const {
   // Ordered, so that a node is as bad as its worst operand.
-  enum class Reads { nothing, own_element, other_elements };
+  enum class Reads { nothing, own_element, own_row, other_rows };
   if (std::ranges::none_of(lines_, [&](const Line& line) { return overlap(line.footprint, out); })) return false;
 
+  const auto through = [&](const Line& user, const Line& operand, Reads reads) {
+    if (reads == Reads::nothing || (user.role == Role::stage && user.identity != fused_stage)) return Reads::nothing;
+    // Broadcasting adds axes at the front, which turns rows into columns.
+    if (user.role == Role::elementwise && operand.footprint.extents.size() == user.footprint.extents.size())
+      return reads;
+    return user.role == Role::keeps_rows ? std::max(reads, Reads::own_row) : Reads::other_rows;
+  };
   std::vector<Reads> known(lines_.size());
   std::size_t next = 0;
-  const auto worst_at = [&](const auto& self, int depth) -> Reads {
-    Reads worst = Reads::nothing;
-    while (next < lines_.size() && lines_[next].depth == depth) {
-      const std::size_t number = next++;
-      const Line& line = lines_[number];
-      Reads reads = self(self, depth + 1);
-      if (reads != Reads::nothing && line.role != Role::elementwise) reads = Reads::other_elements;
-      if (line.role == Role::stage && line.identity != fused_stage) reads = Reads::nothing;
-      if (overlap(line.footprint, out))
-        reads = coincide(line.footprint, out) ? Reads::own_element : Reads::other_elements;
-      known[number] = line.first_use == number ? reads : known[line.first_use];
-      worst = std::max(worst, known[number]);
+  const auto of_next_line = [&](const auto& self) -> Reads {
+    const std::size_t number = next++;
+    const Line& line = lines_[number];
+    Reads worst = known[line.first_use];
+    if (overlap(line.footprint, out)) worst = coincide(line.footprint, out) ? Reads::own_element : Reads::other_rows;
+    while (next < lines_.size() && lines_[next].depth > line.depth) {
+      const Line& operand = lines_[next];
+      worst = std::max(worst, through(line, operand, self(self)));
     }
-    return worst;
+    return known[number] = worst;
   };
-  return worst_at(worst_at, 0) == Reads::other_elements;
+  return of_next_line(of_next_line) > (takes_whole_rows ? Reads::own_row : Reads::own_element);
 }
 
 void Outline::require_one_shape(const char* operation, const void* variable, Extents extents) const {

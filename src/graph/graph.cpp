@@ -12,13 +12,18 @@ index_t bytes_of(const Step& step) {
 
 }  // namespace
 
-const Vertex* Graph::find(const void* identity) const {
-  const auto found = vertices_.find(identity);
-  return found == vertices_.end() ? nullptr : &found->second;
+void Graph::build(FunctionRef<void()> add_steps) { add_steps(); }
+
+const Vertex* Graph::find(const void* identity, const void* tape) const {
+  return made_.contains({identity, nullptr, tape}) ? &vertices_.at(identity) : nullptr;
 }
 
-void Graph::bind(const Owner& identity, const Vertex& vertex) {
-  if (vertices_.try_emplace(identity.get(), vertex).second) identities_.push_back(identity);
+Vertex Graph::enter(const Owner& identity, const void* tape, const Owner& small, const void* small_identity,
+                    MakeStep make_step) {
+  if (!vertices_.contains(identity.get()))
+    vertices_.emplace(identity.get(), Vertex{&make_step(*this, call_, small), identity.get()});
+  remember({identity.get(), nullptr, tape}, identity, small);
+  return vertices_[small_identity] = vertices_.at(identity.get());
 }
 
 const void* Graph::recall(const Key& key) const {

@@ -3,9 +3,13 @@
 
 namespace segue::detail {
 
-Step::Step(Graph& graph, const char* operation, Extents shape, std::size_t bytes)
-    : name(operation), rank(static_cast<int>(shape.size())), element_bytes(bytes), graph_(&graph) {
-  std::ranges::copy(shape, extents.items);
+Step::Step(Graph& graph, const Value& value)
+    : name(value.operation),
+      rank(static_cast<int>(value.extents.size())),
+      element_bytes(value.element_bytes),
+      cost(value.cost),
+      graph_(&graph) {
+  std::ranges::copy(value.extents, extents.items);
 }
 
 Place Step::stored() {

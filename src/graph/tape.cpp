@@ -1,17 +1,17 @@
 #include <segue/graph/tape.hpp>
-#include <utility>
 
 namespace segue::detail {
 
-void Tape::record(const void* vertex, PullBack pull_back) {
-  recorded_.insert(vertex);
-  entries_.emplace_back(vertex, std::move(pull_back));
+void Tape::record(const void* vertex, bool is_variable, const Owner& small, PullBack pull_back) {
+  if (recorded_.insert(vertex).second) entries_.push_back({vertex, small, pull_back});
+  if (is_variable) variables_.insert(vertex);
 }
 
-void Tape::sweep() {
+void Tape::sweep(const void* builder) {
   for (; !entries_.empty(); entries_.pop_back()) {
-    const Vertex total = upstream(entries_.back().first);
-    if (total.step != nullptr) entries_.back().second(total);
+    const Entry& last = entries_.back();
+    const Vertex total = upstream(last.vertex);
+    if (total.step != nullptr) last.pull_back(builder, last.small.get(), total);
   }
 }
 

@@ -18,6 +18,8 @@
 #define SEGUE_INLINE SEGUE_FUNCTION inline SEGUE_INLINE_LAMBDA
 #define SEGUE_HOST_INLINE inline SEGUE_INLINE_LAMBDA
 #define SEGUE_NOINLINE __attribute__((noinline))
+/// For code that is compiled for many types and runs once for each node. It is optimised for size, which is quicker.
+#define SEGUE_COLD __attribute__((noinline, cold))
 
 /// For a function that calls a user's code, which is not marked for inlining. A device inlines all of it anyway.
 #if defined(__OPTIMIZE__) && !defined(__CUDACC__)

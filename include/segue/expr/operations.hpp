@@ -200,6 +200,16 @@ inline constexpr bool works_on_rows = is_entry_function<Op>;
 template <class Reducer>
 inline constexpr bool works_on_rows<op::Fold<Reducer>> = true;
 
+/// Whether each row of an operation's result needs only the same row of its operands.
+template <class Op>
+inline constexpr bool keeps_rows = is_apply<Op> || works_on_rows<Op>;
+template <int... Others>
+inline constexpr bool keeps_rows<op::Arrange<0, Others...>> = true;
+template <int Axis>
+inline constexpr bool keeps_rows<op::Slice<Axis>> = Axis > 0;
+template <int Axis>
+inline constexpr bool keeps_rows<op::Concat<Axis>> = Axis > 0;
+
 template <class N>
 using op_t = typename N::operation_type;
 

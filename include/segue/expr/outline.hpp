@@ -20,7 +20,7 @@ struct Footprint {
 /// It refers to the tree, which must outlive it.
 class Outline {
  public:
-  enum class Role { stage, elementwise, other };
+  enum class Role { stage, elementwise, keeps_rows, other };
 
   struct Item {
     const char* operation;
@@ -39,8 +39,9 @@ class Outline {
   bool has(const void* identity) const { return first_lines_.contains(identity); }
 
   /// Whether the last kernel could read an element of `out` after it has written it. The reads of `fused_stage`, if
-  /// there is one, are part of that kernel. Every other stage has finished by then.
-  bool reads_overwritten(const Footprint& out, const void* fused_stage) const;
+  /// there is one, are part of that kernel. Every other stage has finished by then. If it
+  /// `takes_whole_rows`, it reads all of a row before it writes any.
+  bool reads_overwritten(const Footprint& out, const void* fused_stage, bool takes_whole_rows) const;
 
   /// Throws unless every use of a variable has these extents.
   void require_one_shape(const char* operation, const void* variable, Extents extents) const;

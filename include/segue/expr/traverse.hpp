@@ -33,9 +33,10 @@ template <class N>
 Outline::Item outline_item(const N& node) {
   using Op = op_t<N>;
   using T = typename N::value_type;
-  const auto role = IsStage<Op>    ? Outline::Role::stage
-                    : is_apply<Op> ? Outline::Role::elementwise
-                                   : Outline::Role::other;
+  const auto role = IsStage<Op>      ? Outline::Role::stage
+                    : is_apply<Op>   ? Outline::Role::elementwise
+                    : keeps_rows<Op> ? Outline::Role::keeps_rows
+                                     : Outline::Role::other;
   Outline::Item item{node.name().operation,
                      element_name<T>(),
                      {nullptr, sizeof(T), node.extents(), {}},

@@ -2,6 +2,7 @@
 
 #include <segue/functions/function.hpp>
 #include <segue/simd/math.hpp>
+#include <segue/simd/tile.hpp>
 #include <type_traits>
 
 namespace segue::detail::fn {
@@ -76,23 +77,45 @@ SEGUE_INLINE T truncated_remainder(T a, T b) {
   }
 }
 
-/// NumPy's `mod`, which takes the sign of `b`.
-struct Modulo : OnScalars {
-  template <class T>
-  SEGUE_INLINE T operator()(T a, T b) const {
-    const T rest = truncated_remainder(a, b);
-    if constexpr (std::is_signed_v<T>) {
-      if (rest != 0 && (rest < 0) != (b < 0)) return simd::add(rest, b);
+/// The remainder of `a / b`, with the sign of `b` if `IsFloored` and otherwise that of `a`.
+template <bool IsFloored, class V>
+SEGUE_INLINE V remainder_of(const V& a, const V& b) {
+  using T = simd::element_of<V>;
+  const V zero = simd::constant<V>(0);
+  // In a periodic domain `a` is mostly within one period of its result, and then needs no division.
+  const V wrapped =
+      simd::select(a >= b, simd::subtract(a, b), IsFloored ? simd::select(a < zero, simd::add(a, b), a) : a);
+  const auto is_near = Real<T> ? wrapped < b && (wrapped > zero || a >= zero) : wrapped < b && wrapped >= zero;
+  if (__builtin_expect(!simd::any(!(is_near && b > zero)), 1)) return wrapped;
+
+  constexpr simd::Lanes<simd::lanes_of<V>, 1> lanes;
+  return simd::tabulate<T>(lanes, [&](int i) SEGUE_INLINE_LAMBDA {
+    const T divisor = simd::lane(b, i);
+    const T rest = truncated_remainder(simd::lane(a, i), divisor);
+    if constexpr (IsFloored && std::is_signed_v<T>) {
+      if (rest != 0 && (rest < 0) != (divisor < 0)) return simd::add(rest, divisor);
     }
     return rest;
+  })[0];
+}
+
+/// NumPy's `mod`.
+struct Modulo : OnPacks {
+  static constexpr int weight = 2;
+
+  template <class V>
+  SEGUE_INLINE V operator()(const V& a, const V& b) const {
+    return remainder_of<true>(a, b);
   }
 };
 
 /// `%` is C++'s for integers. For floats C++ has none, so it is NumPy's.
-struct Remainder : OnScalars {
-  template <class T>
-  SEGUE_INLINE T operator()(T a, T b) const {
-    return Integer<T> ? truncated_remainder(a, b) : Modulo{}(a, b);
+struct Remainder : OnPacks {
+  static constexpr int weight = 2;
+
+  template <class V>
+  SEGUE_INLINE V operator()(const V& a, const V& b) const {
+    return remainder_of<Real<simd::element_of<V>>>(a, b);
   }
 };
 

@@ -3,7 +3,6 @@
 #include <segue/grad/paths.hpp>
 #include <segue/graph/steps.hpp>
 #include <segue/graph/tape.hpp>
-#include <segue/graph/total_step.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -70,43 +69,7 @@ SharedNode<IsStored, Tapes, N> shared_node(const Vertex& vertex, const N& like) 
 
 template <class N>
 Vertex vertex_of(const N& shared) {
-  return {static_cast<Step*>(shared.op().value), shared.op().vertex};
-}
-
-template <class Op>
-inline constexpr bool is_marker = false;
-template <class F>
-inline constexpr bool is_marker<op::Apply<F>> = std::is_base_of_v<fn::Marker, F>;
-
-template <class N>
-using HoldsText = std::bool_constant<Text<typename N::value_type>>;
-
-/// The step that computes a small node.
-template <class AnyCall, class N>
-Step& step_for(Graph& graph, AnyCall* call, const N& node) {
-  using Op = op_t<N>;
-  using T = typename N::value_type;
-  if constexpr (requires { node.op().strides; }) {
-    return graph.add<TensorStep>(node);
-  } else if constexpr (std::is_same_v<Op, op::Fill<T>>) {
-    return graph.add<FillStep<T>>(call, Extents(node.extents()), node.op().value);
-  } else if constexpr (is_marker<Op>) {
-    return *vertex_of(operand<0>(node)).step;
-  } else if constexpr (std::is_same_v<Op, op::Switch>) {
-    if (node.op().is_on) return *vertex_of(operand<0>(node)).step;
-    return graph.add<FillStep<T>>(call, Extents(node.extents()), T{});
-  } else if constexpr (std::is_same_v<Op, op::Unbroadcast>) {
-    if (!sums_repeats(node)) return *vertex_of(operand<0>(node)).step;
-    return graph.add<WholeStep<AnyCall, N>>(call, node);
-  } else if constexpr (is_total_of_blocks<N> && !AnyCall::on_device) {
-    return graph.add<TotalStep<T>>(node.name().operation, vertex_of(operand<0>(node)).step);
-  } else if constexpr (IsStage<Op> || AnyCall::on_device) {
-    return graph.add<WholeStep<AnyCall, N>>(call, node);
-  } else if constexpr (keeps_rows<Op> && !any_node<HoldsText, N>) {
-    return graph.add<RowStep<N>>(node);
-  } else {
-    return graph.add<ReadingStep<N>>(call, node);
-  }
+  return {step_of(shared), shared.op().vertex};
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

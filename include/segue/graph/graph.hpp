@@ -28,13 +28,23 @@ class Graph {
   explicit Graph(Call& call) : call_(&call) {}
 
   template <class S, class... Arguments>
-  S& add(const Arguments&... arguments) {
+  SEGUE_COLD S& add(const Arguments&... arguments) {
     return static_cast<S&>(*steps_.emplace_back(std::make_unique<S>(*this, arguments...)));
   }
 
-  /// The value of the node with this identity, or null.
-  const Vertex* find(const void* identity) const;
-  void bind(const Owner& identity, const Vertex& vertex);
+  using MakeStep = Step& (*)(Graph& graph, Call* call, const Owner& small);
+
+  /// Calls `add_steps`, out of the compiler's sight. Such code is marked cold, and g++ would take its callers for cold
+  /// too, up to the user's own function.
+  static void build(FunctionRef<void()> add_steps);
+
+  /// The vertex of a node, if it has been entered for this tape.
+  const Vertex* find(const void* identity, const void* tape) const;
+
+  /// Gives a node its vertex, and a step if it has none. `small` holds the node with values of the graph for its
+  /// operands, which has that vertex too, since the rules of gradients use it for the value.
+  Vertex enter(const Owner& identity, const void* tape, const Owner& small, const void* small_identity,
+               MakeStep make_step);
 
   /// What has been made of a node, or null.
   const void* recall(const Key& key) const;

@@ -12,13 +12,13 @@ namespace segue::detail::inline SEGUE_TARGET {
 
 // A gradient builds steps, and those are recorded for the gradients outside it. So these two, of graph/sweep.hpp, and
 // the functions here call each other.
-template <class B, class N>
-void record(const B& builder, const void* vertex, const N& small);
+template <class N, class B>
+void record(const B& builder, const void* vertex, const Owner& small);
 template <class B, class N>
 Vertex swept_gradient(const B& builder, const N& gradient);
 
 template <class B, class N>
-Vertex share(const B& builder, const N& node);
+SEGUE_COLD Vertex share(const B& builder, const N& node);
 
 inline constexpr index_t max_fused_operations = 40;
 
@@ -49,12 +49,12 @@ template <int Count, BadIndex Policy>
 inline constexpr bool is_index_operand<op::Flatten<Count, Policy>, 0> = true;
 
 template <bool IsFused, class B, class N, int... I, class... Below>
-auto with_small_operands(const B& builder, const N& node,
-                         const Operands<std::integer_sequence<int, I...>, Below...>& below);
+SEGUE_COLD auto with_small_operands(const B& builder, const N& node,
+                                    const Operands<std::integer_sequence<int, I...>, Below...>& below);
 
 /// A small node of the same value. It is fused if it can be, and otherwise a leaf that `IsStored` or not.
 template <bool IsStored = true, bool MayFuse = true, class B, class N>
-auto small_node(const B& builder, const N& node) {
+SEGUE_COLD auto small_node(const B& builder, const N& node) {
   using Op = op_t<N>;
   constexpr bool is_border = IsStage<Op> || std::is_same_v<Op, op::Gradient> || B::template is_variable<Op>;
   constexpr bool fuses = (MayFuse || Text<typename N::value_type>) && is_fused<N>;
@@ -78,7 +78,7 @@ template <bool IsFused, class Op, int I, class B, class N>
 auto small_operand(const B& builder, const N& below) {
   if constexpr (is_index_operand<Op, I>) {
     auto indices = small_node(builder, below);
-    for_each_step(indices, [](Step& step, bool) { step.is_pinned = true; });
+    for (const Step::Input& input : inputs_of(indices)) input.step->is_pinned = true;
     return indices;
   } else if constexpr (is_gather<Op>) {
     return small_node<true, false>(builder, below);
@@ -90,8 +90,8 @@ auto small_operand(const B& builder, const N& below) {
 }
 
 template <bool IsFused, class B, class N, int... I, class... Below>
-auto with_small_operands(const B& builder, const N& node,
-                         const Operands<std::integer_sequence<int, I...>, Below...>& below) {
+SEGUE_COLD auto with_small_operands(const B& builder, const N& node,
+                                    const Operands<std::integer_sequence<int, I...>, Below...>& below) {
   using Small = Node<op_t<N>, typename N::value_type, typename N::shape_type,
                      decltype(small_operand<IsFused, op_t<N>, I>(builder, in_slot<I>(below)))...>;
   return Small{node.name(), node.op(), node.shape(), small_operand<IsFused, op_t<N>, I>(builder, in_slot<I>(below))...};
@@ -99,25 +99,22 @@ auto with_small_operands(const B& builder, const N& node,
 
 /// The vertex of a node, which is recorded on every tape whose variables it depends on.
 template <class B, class N>
-Vertex share(const B& builder, const N& node) {
+SEGUE_COLD Vertex share(const B& builder, const N& node) {
   Graph& graph = *builder.graph;
   if constexpr (is_shared<op_t<N>>) {
     return vertex_of(node);
   } else if constexpr (N::operand_count == 0) {
-    return {&step_for(graph, builder.call, node)};
+    return {&step_for<typename B::Backend, N>(graph, builder.call, Owner::of(node))};
   } else if constexpr (std::is_same_v<op_t<N>, op::Gradient>) {
     return swept_gradient(builder, node);
   } else {
-    const Graph::Key key{node.identity(), nullptr, builder.innermost_tape()};
-    if (graph.recall(key) != nullptr) return *graph.find(node.identity());
-    const auto small = with_small_operands<false>(builder, node, node.operands());
-    const Vertex* const known = graph.find(node.identity());
-    const Vertex vertex = known != nullptr ? *known : Vertex{&step_for(graph, builder.call, small), node.identity()};
-    graph.bind(node.identity_owner(), vertex);
-    // The rules of gradients use the small node for the value.
-    graph.bind(small.identity_owner(), vertex);
-    graph.remember(key, node.identity_owner(), small.identity_owner());
-    record(builder, vertex.name, small);
+    if (const Vertex* known = graph.find(node.identity(), builder.innermost_tape())) return *known;
+    using Small = decltype(with_small_operands<false>(builder, node, node.operands()));
+    const auto* const small = new Small(with_small_operands<false>(builder, node, node.operands()));
+    const Owner held = Owner::adopting(small);
+    const Vertex vertex = graph.enter(node.identity_owner(), builder.innermost_tape(), held, small->identity(),
+                                      &step_for<typename B::Backend, Small>);
+    record<Small>(builder, vertex.name, held);
     return vertex;
   }
 }

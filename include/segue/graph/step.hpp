@@ -46,7 +46,15 @@ class Step : public SharedValue {
     bool is_read_in_blocks;
   };
 
-  Step(Graph& graph, const char* operation, Extents shape, std::size_t bytes);
+  struct Value {
+    const char* operation;
+    Extents extents;
+    std::size_t element_bytes;
+    /// The work for one element, in units of one addition.
+    index_t cost = 1;
+  };
+
+  Step(Graph& graph, const Value& value);
 
   Place stored() final;
   bool try_store_into(void* data) final;
@@ -76,8 +84,7 @@ class Step : public SharedValue {
   /// Padded with ones.
   Index<max_rank> extents{1, 1, 1, 1, 1, 1};
   std::size_t element_bytes;
-  /// The work for one element, in units of one addition.
-  index_t cost = 1;
+  index_t cost;
   std::vector<Input> inputs;
 
   bool is_stored = false;

@@ -1,165 +1,149 @@
 #pragma once
 
-// The kinds of step. Each holds a small node, whose operands are tensors and values of the graph.
+// Chooses the step for a small node, whose operands are tensors and values of the graph, and gives it its kernel.
 
 #include <algorithm>
-#include <memory>
 #include <segue/graph/graph.hpp>
+#include <segue/graph/node_steps.hpp>
+#include <segue/graph/total_step.hpp>
 #include <segue/kernels/host/map_block.hpp>
 #include <segue/lower/root.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
-/// Calls `visit(step, is_read_in_blocks)` for each value of the graph in a small node.
-template <class N, class Visit>
-void for_each_step(const N& node, const Visit& visit) {
+template <class N>
+Step* step_of(const N& shared) {
+  return static_cast<Step*>(shared.op().value);
+}
+
+template <class N>
+SEGUE_COLD void list_inputs([[maybe_unused]] const N& node, [[maybe_unused]] Inputs& inputs) {
   if constexpr (is_shared<op_t<N>>) {
-    visit(static_cast<Step&>(*node.op().value), is_read_in_blocks<op_t<N>>);
+    inputs.push_back({step_of(node), is_read_in_blocks<op_t<N>>});
   } else if constexpr (N::operand_count > 0) {
-    hana::unpack(node.operands(), [&](const auto&... below) { (for_each_step(below, visit), ...); });
+    hana::unpack(node.operands(), [&](const auto&... below) { (list_inputs(below, inputs), ...); });
   }
 }
 
-/// A tensor, which is read where it lies.
-class TensorStep final : public Step {
- public:
-  template <class N>
-  TensorStep(Graph& graph, const N& node)
-      : Step(graph, "tensor", node.extents(), sizeof(*node.op().data)), owner_(node.op().owner) {
-    is_stored = is_given = true;
-    place.data = const_cast<typename N::value_type*>(node.op().data);
-    std::ranges::copy(Extents(node.op().strides), place.strides.items);
-  }
+template <class N>
+Inputs inputs_of(const N& node) {
+  Inputs inputs;
+  list_inputs(node, inputs);
+  return inputs;
+}
 
- private:
-  Owner owner_;
-};
-
-/// One element, which stands at every coordinate.
-template <class T>
-class FillStep final : public Step {
- public:
-  template <class AnyCall>
-  FillStep(Graph& graph, AnyCall* call, Extents shape, const T& value)
-      : Step(graph, "scalar", shape, sizeof(T)), value_(value) {
-    is_stored = is_given = true;
-    place.data = &value_;
-    if constexpr (AnyCall::on_device) {
-      T* const copy = call->template scratch<T>(name, 1).data;
-      run_map(*call, {name, "fused map"}, assignment(Constant<T, 0>{{}, value}, {}, Target<T, 0>{copy, {}}));
-      place.data = copy;
-    }
-  }
-
- private:
-  T value_;
-};
-
-/// A stage, or any step on a device: it has kernels of its own.
 template <class AnyCall, class N>
-class WholeStep final : public Step {
- public:
-  WholeStep(Graph& graph, AnyCall* call, const N& node)
-      : Step(graph, node.name().operation, node.extents(), sizeof(typename N::value_type)), call_(call), node_(node) {
-    for_each_step(node,
-                  [&](Step& input, bool in_blocks) { inputs.push_back({&input, in_blocks && IsStage<op_t<N>>}); });
+void run_whole(Call& call, const void* erased, void* to) {
+  const N& node = *static_cast<const N*>(erased);
+  auto& backend = static_cast<AnyCall&>(call);
+  auto* const result = static_cast<typename N::value_type*>(to);
+  if constexpr (std::is_same_v<op_t<N>, op::Unbroadcast>) {
+    sum_repeats(backend, lower(backend, operand<0>(node)), operand<0>(node).extents(), node.extents(), result);
+  } else {
+    write_new(backend, node, result, {});
   }
+}
 
-  void run(void* to) override { write_new(*call_, node_, static_cast<typename N::value_type*>(to), {}); }
+template <int Rank>
+Index<Rank> leading(const Index<max_rank>& all) {
+  Index<Rank> result;
+  std::copy_n(all.items, Rank, result.items);
+  return result;
+}
 
- private:
-  AnyCall* call_;
-  N node_;
-};
+template <class E>
+Target<value_t<E>, E::rank> target_at(const Place& to) {
+  return {static_cast<value_t<E>*>(to.data), leading<E::rank>(to.strides)};
+}
 
-/// The base of the steps that a host computes a block at a time.
+/// A block of a value of rank 0 has one row.
 template <class N>
-class BlockStep : public Step {
- public:
-  BlockStep(Graph& graph, const N& node) : Step(graph, node.name().operation, node.extents(), sizeof(T)), node_(node) {}
+inline constexpr int block_rank = N::rank > 0 ? N::rank : 1;
 
-  bool runs_in_blocks() const final { return true; }
+template <class E>
+SEGUE_NOINLINE void write_block(const E& source, const Index<max_rank>& extents, const Place& to) {
+  map_block(source, leading<E::rank>(extents), 0, target_at<E>(to));
+}
 
- protected:
-  using T = typename N::value_type;
-  static constexpr int block_rank = N::rank > 0 ? N::rank : 1;
-
-  Index<block_rank> block_extents(const RowBlock& block) const {
-    Index<block_rank> result = leading(extents);
-    result[0] = block.count;
-    return result;
+template <class N>
+void run_rows(const void* node, const Index<max_rank>& extents, const Place& to, const BlockInputs& places) {
+  const auto source = with_rank<block_rank<N>>(lower(places, *static_cast<const N*>(node)));
+  if constexpr (works_on_rows<op_t<N>>) {
+    write_block(with_short_rows<HostCall, N>(source), extents, to);
+  } else {
+    write_block(source, extents, to);
   }
+}
 
-  static Target<T, block_rank> target_at(const Place& to) { return {static_cast<T*>(to.data), leading(to.strides)}; }
+template <class N>
+using reader_t =
+    decltype(with_rank<block_rank<N>>(lower_for_kernel(std::declval<HostCall&>(), std::declval<const N&>())));
 
-  N node_;
+template <class N>
+SEGUE_COLD Owner lower_reader(Call& call, const void* node) {
+  return Owner::of(
+      with_rank<block_rank<N>>(lower_for_kernel(static_cast<HostCall&>(call), *static_cast<const N*>(node))));
+}
 
- private:
-  static Index<block_rank> leading(const Index<max_rank>& all) {
-    Index<block_rank> result;
-    std::copy_n(all.items, block_rank, result.items);
-    return result;
+template <class E>
+void run_reader(const void* evaluator, const Index<max_rank>& extents, const RowBlock& block, const Place& to) {
+  const E& source = *static_cast<const E*>(evaluator);
+  if (block.order == nullptr) return map_block(source, leading<E::rank>(extents), block.first, target_at<E>(to));
+  map_block_in_order(source, leading<E::rank>(extents), block.order + block.first, target_at<E>(to));
+}
+
+template <class AnyCall, class T>
+SEGUE_COLD Step& fill_step(Graph& graph, [[maybe_unused]] AnyCall* call, Extents extents, const T& element) {
+  const Step::Value value{"scalar", extents, sizeof(T)};
+  if constexpr (AnyCall::on_device) {
+    const Buffer<T> copy = call->template scratch<T>(value.operation, 1);
+    run_map(*call, {value.operation, "fused map"},
+            assignment(Constant<T, 0>{{}, element}, {}, Target<T, 0>{copy.data, {}}));
+    return graph.add<GivenStep>(value, static_cast<const void*>(copy.data), Extents{}, copy.owner);
+  } else {
+    const Owner copy = Owner::of(element);
+    return graph.add<GivenStep>(value, copy.get(), Extents{}, copy);
   }
-};
+}
 
-/// Whether each row of an operation's result needs only the same row of its operands.
 template <class Op>
-inline constexpr bool keeps_rows = is_apply<Op> || works_on_rows<Op>;
-template <int... Others>
-inline constexpr bool keeps_rows<op::Arrange<0, Others...>> = true;
-template <int Axis>
-inline constexpr bool keeps_rows<op::Slice<Axis>> = Axis > 0;
-template <int Axis>
-inline constexpr bool keeps_rows<op::Concat<Axis>> = Axis > 0;
+inline constexpr bool is_marker = false;
+template <class F>
+inline constexpr bool is_marker<op::Apply<F>> = std::is_base_of_v<fn::Marker, F>;
 
-/// An operation that `keeps_rows`, on the blocks of its operands.
 template <class N>
-class RowStep final : public BlockStep<N> {
- public:
-  RowStep(Graph& graph, const N& node) : BlockStep<N>(graph, node) {
-    if constexpr (is_entry_function<op_t<N>>) this->cost = max_inlined_weight;
-    for_each_step(node, [&](Step& input, bool) {
-      // An operand that broadcasts along the rows is small, and every block reads all of it.
-      const bool has_rows = is_apply<op_t<N>> ? input.rank == N::rank : input.rank > 0;
-      this->inputs.push_back({&input, has_rows && input.rows() == this->rows()});
-    });
-  }
+using HoldsText = std::bool_constant<Text<typename N::value_type>>;
 
-  void run_block(const RowBlock& block, const Place& to, const BlockInputs& places) const override {
-    const auto source = with_rank<BlockStep<N>::block_rank>(lower(places, this->node_));
-    if constexpr (works_on_rows<op_t<N>>) {
-      map_block(with_short_rows<HostCall, N>(source), this->block_extents(block), 0, this->target_at(to));
-    } else {
-      map_block(source, this->block_extents(block), 0, this->target_at(to));
+/// The step that computes the small node of type `N` that `held` owns.
+template <class AnyCall, class N>
+SEGUE_COLD Step& step_for(Graph& graph, [[maybe_unused]] Call* call, const Owner& held) {
+  using Op = op_t<N>;
+  using T = typename N::value_type;
+  const N& node = *static_cast<const N*>(held.get());
+  [[maybe_unused]] Step::Value value{node.name().operation, node.extents(), sizeof(T)};
+  if constexpr (requires { node.op().strides; }) {
+    return graph.add<GivenStep>(value, static_cast<const void*>(node.op().data), Extents(node.op().strides), held);
+  } else if constexpr (std::is_same_v<Op, op::Fill<T>>) {
+    return fill_step(graph, static_cast<AnyCall*>(call), value.extents, node.op().value);
+  } else if constexpr (is_marker<Op>) {
+    return *step_of(operand<0>(node));
+  } else if constexpr (std::is_same_v<Op, op::Switch>) {
+    return node.op().is_on ? *step_of(operand<0>(node))
+                           : fill_step(graph, static_cast<AnyCall*>(call), value.extents, T{});
+  } else if constexpr (is_total_of_blocks<N> && !AnyCall::on_device) {
+    return graph.add<TotalStep<T>>(value.operation, step_of(operand<0>(node)));
+  } else if constexpr (IsStage<Op> || std::is_same_v<Op, op::Unbroadcast> || AnyCall::on_device) {
+    if constexpr (std::is_same_v<Op, op::Unbroadcast>) {
+      if (!sums_repeats(node)) return *step_of(operand<0>(node));
     }
+    return graph.add<WholeStep>(value, inputs_of(node), IsStage<Op>, call, held, &run_whole<AnyCall, N>);
+  } else if constexpr (keeps_rows<Op> && !any_node<HoldsText, N>) {
+    if constexpr (is_entry_function<Op>) value.cost = max_inlined_weight;
+    return graph.add<RowStep>(value, inputs_of(node), is_apply<Op> ? N::rank : 1, held, &run_rows<N>);
+  } else {
+    value.cost += reader_t<N>::weight;
+    return graph.add<ReadingStep>(value, inputs_of(node), call, held, &lower_reader<N>, &run_reader<reader_t<N>>);
   }
-};
-
-/// An operation that reads its operands anywhere, as a gather does. They are stored, but it is not.
-template <class N>
-class ReadingStep final : public BlockStep<N> {
- public:
-  ReadingStep(Graph& graph, HostCall* call, const N& node) : BlockStep<N>(graph, node), call_(call) {
-    this->cost = 1 + E::weight;
-    for_each_step(node, [&](Step& input, bool) { this->inputs.push_back({&input, false}); });
-  }
-
-  void prepare() override {
-    source_ = std::make_unique<const E>(with_rank<E::rank>(lower_for_kernel(*call_, this->node_)));
-  }
-
-  void run_block(const RowBlock& block, const Place& to, const BlockInputs& /*places*/) const override {
-    if (block.order == nullptr)
-      return map_block(*source_, this->block_extents(block), block.first, this->target_at(to));
-    map_block_in_order(*source_, this->block_extents(block), block.order + block.first, this->target_at(to));
-  }
-
- private:
-  using E = decltype(with_rank<BlockStep<N>::block_rank>(
-      lower_for_kernel(std::declval<HostCall&>(), std::declval<const N&>())));
-
-  HostCall* call_;
-  std::unique_ptr<const E> source_;
-};
+}
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -22,12 +22,20 @@ using IsRowwise = std::bool_constant<is_entry_function<op_t<N>>>;
 template <class N>
 using EndsWalk = std::bool_constant<is_shared<op_t<N>> || is_gather<op_t<N>>>;
 
+template <class B, class Leaf>
+SEGUE_COLD Vertex sum_of(const B& builder, const Vertex& a, const Vertex& b, Name name,
+                         const typename Leaf::shape_type& shape) {
+  return share(builder, Leaf{name, {a.step, a.name}, shape} + Leaf{name, {b.step, b.name}, shape});
+}
+
 /// `builder` is the one whose tape is being swept, so new steps are recorded only for those outside it.
 template <class B, class G>
 void add_to(const B& builder, Vertex& total, const G& gradient) {
-  const auto leaf = [&](const Vertex& value) { return shared_node<false, B::Outer::all_tapes>(value, gradient); };
+  using Outer = typename B::Outer;
   const Vertex term = share(builder.outer(), gradient);
-  total = total.step == nullptr ? term : share(builder.outer(), leaf(total) + leaf(term));
+  total = total.step == nullptr ? term
+                                : sum_of<Outer, SharedNode<false, Outer::all_tapes, G>>(
+                                      builder, total, term, gradient.name(), gradient.shape());
 }
 
 template <class B, class G>
@@ -51,10 +59,10 @@ bool is_same_value(const N& a, const N& b) {
 }
 
 template <class B, class Gather, class U>
-void scatter(const B& builder, const Gather& gather, const U& upstream) {
+SEGUE_COLD void scatter(const B& builder, const Gather& gather, const U& upstream) {
   const auto& [table, indices] = std::tie(operand<0>(gather), operand<1>(gather));
   if constexpr (requires { B::Variables::is_sparse; } && picks_rows<op_t<Gather>>) {
-    if (builder.tape->variables.contains(table.op().vertex)) {
+    if (builder.tape->is_variable(table.op().vertex)) {
       constexpr int axes = rank_of<decltype(indices)>;
       // Reading the numbers of the rows checks the indices as the gather would, and gives -1 where it would fill.
       const auto rows =
@@ -75,7 +83,7 @@ inline constexpr bool fuses_upstreams = ((fused_operations<U> + 2) + ...) <= max
 
 /// Scatters once for each distinct gather among some of one type.
 template <class B, class Gather, class... U>
-void scatter_distinct(const B& builder, const Arrival<Gather, U>&... arrival) {
+SEGUE_COLD void scatter_distinct(const B& builder, const Arrival<Gather, U>&... arrival) {
   const auto are_same = [](const Gather* a, const Gather* b) {
     return is_same_value(operand<0>(*a), operand<0>(*b)) && is_same_value(operand<1>(*a), operand<1>(*b));
   };
@@ -129,28 +137,30 @@ void deliver(const B& builder, const Arrival<First, U>& first, const Arrival<End
 
 /// Passes an upstream through a small node, to the vertices that it reads.
 template <class B, class N, class U>
-void pull_through(const B& builder, const N& small, const U& upstream) {
+SEGUE_COLD void pull_through(const B& builder, const N& small, const U& upstream) {
   hana::unpack(arrivals<typename B::Variables, EndsWalk>(small, upstream),
                [&](const auto&... arrival) { deliver(builder, arrival...); });
 }
 
 template <class B, class N>
-void record(const B& builder, [[maybe_unused]] const void* vertex, [[maybe_unused]] const N& small) {
+SEGUE_COLD void pull_back_recorded(const void* recorder, const void* node, const Vertex& total) {
+  using V = typename B::Variables;
+  const B& builder = *static_cast<const B*>(recorder);
+  const N& small = *static_cast<const N*>(node);
+  const auto upstream = shared_node<IsStage<op_t<N>>, B::Outer::all_tapes>(total, small);
+  if constexpr (is_variable<V, N>) add_upstream(builder, &type_tag<decltype(small.op().function)>, upstream);
+  // One variable may be made of another.
+  if constexpr (reached_operands<V, N> != 0 && (!is_variable<V, N> || V::count > 1))
+    pull_through(builder, small, upstream);
+}
+
+template <class N, class B>
+void record([[maybe_unused]] const B& builder, [[maybe_unused]] const void* vertex,
+            [[maybe_unused]] const Owner& small) {
   if constexpr (B::all_tapes != 0) {
     using V = typename B::Variables;
-    if constexpr (reaches<V, N>) {
-      if constexpr (is_variable<V, N>) builder.tape->variables.insert(vertex);
-      if (!builder.tape->has(vertex)) {
-        builder.tape->record(vertex, [builder, small](const Vertex& total) {
-          const auto upstream = shared_node<IsStage<op_t<N>>, B::Outer::all_tapes>(total, small);
-          if constexpr (is_variable<V, N>) add_upstream(builder, &type_tag<decltype(small.op().function)>, upstream);
-          // One variable may be made of another.
-          if constexpr (reached_operands<V, N> != 0 && (!is_variable<V, N> || V::count > 1))
-            pull_through(builder, small, upstream);
-        });
-      }
-    }
-    record(builder.outer(), vertex, small);
+    if constexpr (reaches<V, N>) builder.tape->record(vertex, is_variable<V, N>, small, &pull_back_recorded<B, N>);
+    record<N>(builder.outer(), vertex, small);
   }
 }
 
@@ -165,7 +175,7 @@ Tape& swept_tape(const B& builder, const Node<op::Backward<V>, T, S, E, U>& pass
   const typename B::template Within<V> inner{builder, &tape};
   const auto root = small_node(inner, operand<0>(pass));
   pull_through(inner, root, small_node(builder, operand<1>(pass)));
-  tape.sweep();
+  tape.sweep(&inner);
   return tape;
 }
 

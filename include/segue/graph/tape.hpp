@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <segue/graph/graph.hpp>
 #include <unordered_map>
 #include <unordered_set>
@@ -12,7 +11,7 @@ namespace segue::detail {
 class Tape {
  public:
   /// Passes the upstream of a vertex on to its inputs.
-  using PullBack = std::function<void(const Vertex& upstream)>;
+  using PullBack = void (*)(const void* builder, const void* small, const Vertex& upstream);
 
   /// What a sparse gradient gets from one gather of its variable.
   struct TouchedRows {
@@ -20,20 +19,28 @@ class Tape {
     Vertex rows;
   };
 
-  bool has(const void* vertex) const { return recorded_.contains(vertex); }
-  void record(const void* vertex, PullBack pull_back);
+  /// `small` holds the vertex's node. Nothing happens if the tape has the vertex already.
+  void record(const void* vertex, bool is_variable, const Owner& small, PullBack pull_back);
+
+  bool is_variable(const void* vertex) const { return variables_.contains(vertex); }
 
   /// All that has reached a vertex so far. It has no step if nothing has.
   Vertex& upstream(const void* vertex) { return upstreams_[vertex]; }
 
   /// Goes through the vertices from last to first, so all that reaches one has been added up before it is passed on.
-  void sweep();
+  void sweep(const void* builder);
 
-  std::unordered_set<const void*> variables;
   std::vector<TouchedRows> touched;
 
  private:
-  std::vector<std::pair<const void*, PullBack>> entries_;
+  struct Entry {
+    const void* vertex;
+    Owner small;
+    PullBack pull_back;
+  };
+
+  std::vector<Entry> entries_;
+  std::unordered_set<const void*> variables_;
   std::unordered_set<const void*> recorded_;
   std::unordered_map<const void*, Vertex> upstreams_;
 };

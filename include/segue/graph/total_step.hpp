@@ -18,7 +18,7 @@ inline constexpr bool is_total_of_blocks<Node<op::Reduce<reducers::Sum<T>, op::O
 template <Real T>
 class TotalStep final : public Step {
  public:
-  TotalStep(Graph& graph, const char* operation, Step* input) : Step(graph, operation, {}, sizeof(T)) {
+  TotalStep(Graph& graph, const char* operation, Step* input) : Step(graph, {operation, {}, sizeof(T)}) {
     inputs.push_back({input, true});
   }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <segue/graph/sweep.hpp>
 #include <tuple>
+#include <utility>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -14,7 +16,7 @@ Builder<AnyCall> new_graph(AnyCall& call) {
 /// Says that the call will lower this small node.
 template <class N>
 void demand(Graph& graph, const N& small) {
-  for_each_step(small, [&](Step& step, bool) { graph.demand(step); });
+  for (const Step::Input& input : inputs_of(small)) graph.demand(*input.step);
 }
 
 /// A tuple of nodes of the same values that can be lowered: these themselves, unless one is tangled. Then they share a
@@ -26,9 +28,13 @@ auto untangle([[maybe_unused]] AnyCall& call, const N&... nodes) {
       "segue: an expression may be at most 200 operations deep; eval() part of it, and go on from the result");
   if constexpr ((N::measure.is_tangled || ...)) {
     const auto builder = new_graph(call);
-    std::tuple roots{small_node(builder, nodes)...};
-    std::apply([&](const auto&... root) { (demand(*builder.graph, root), ...); }, roots);
-    return roots;
+    using Roots = std::tuple<decltype(small_node(builder, nodes))...>;
+    std::optional<Roots> roots;
+    Graph::build([&] {
+      std::apply([&](const auto&... root) { (demand(*builder.graph, root), ...); },
+                 roots.emplace(Roots{small_node(builder, nodes)...}));
+    });
+    return Roots(std::move(roots).value());  // NOLINT(bugprone-unchecked-optional-access)
   } else {
     return std::tie(nodes...);
   }

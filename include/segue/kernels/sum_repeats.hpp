@@ -47,8 +47,8 @@ struct SumChunks {
 
 /// Sums `data`, of the extents `whole`, along the axes on which `cells` differs from them.
 template <class AnyCall, class E>
-SEGUE_NOINLINE Buffer<value_t<E>> sum_repeats(AnyCall& call, const E& data, const Index<E::rank>& whole,
-                                              const Index<E::rank>& cells) {
+SEGUE_NOINLINE void sum_repeats(AnyCall& call, const E& data, const Index<E::rank>& whole, const Index<E::rank>& cells,
+                                value_t<E>* result) {
   constexpr index_t max_chunks = 1024;
   Index<E::rank> repeats{};
   for (int axis = 0; axis < E::rank; ++axis) repeats[axis] = cells[axis] == whole[axis] ? 1 : whole[axis];
@@ -56,12 +56,9 @@ SEGUE_NOINLINE Buffer<value_t<E>> sum_repeats(AnyCall& call, const E& data, cons
   const index_t chunks = ceil_div(product(repeats), chunk);
   const index_t count = product(cells);
   const Buffer<double> totals = call.template scratch<double>("pieces", chunks, count);
-  Buffer<value_t<E>> result = call.template scratch<value_t<E>>("unbroadcast", count);
   for_each(call, {"unbroadcast", "fused sums of repeated elements"}, chunks * count,
            SumChunk<E>{data, cells, repeats, chunk, totals.data}, larger(1, smaller(chunk, product(repeats))));
-  for_each(call, {"fold", "pieces of long segments"}, count,
-           SumChunks<value_t<E>>{totals.data, chunks, count, result.data});
-  return result;
+  for_each(call, {"fold", "pieces of long segments"}, count, SumChunks<value_t<E>>{totals.data, chunks, count, result});
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

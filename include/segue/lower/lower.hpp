@@ -136,8 +136,10 @@ auto lower_unbroadcast(AnyCall& call, const N& node, Deferred<Stage> deferred) {
   const auto whole = lower(call, operand<0>(node), sums ? Deferred<Stage>{} : deferred);
   const Call::Key key = result_key(node.identity());
   const auto* total = sums ? call.template recall<Buffer<T>>(key) : nullptr;
-  if (sums && total == nullptr)
-    total = &call.remember(key, sum_repeats(call, whole, operand<0>(node).extents(), node.extents()));
+  if (sums && total == nullptr) {
+    total = &call.remember(key, call.template scratch<T>("unbroadcast", node.size()));
+    sum_repeats(call, whole, operand<0>(node).extents(), node.extents(), total->data);
+  }
   return either(!sums, whole, row_major<T>(sums ? total->data : nullptr, node.extents()));
 }
 

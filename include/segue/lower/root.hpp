@@ -115,8 +115,9 @@ void write_over(AnyCall& call, const N& node, const Output<typename N::value_typ
                 const Outline& hazards) {
   using T = typename N::value_type;
   call.protect_output();
-  if (!hazards.reads_overwritten(out.footprint(), nullptr)) {
-    return write(call, node, out.target, !hazards.reads_overwritten(out.footprint(), fusable_identity(node)));
+  constexpr bool takes_whole_rows = N::rank == 2 && short_axis<typename N::shape_type> > 0 && is_rowwise<N> && !Text<T>;
+  if (!hazards.reads_overwritten(out.footprint(), nullptr, takes_whole_rows && out.target.rows == nullptr)) {
+    return write(call, node, out.target, !hazards.reads_overwritten(out.footprint(), fusable_identity(node), false));
   }
   // A View, since the elements may be strings.
   const auto& copy = call.remember(

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <segue/graph/untangle.hpp>
 #include <segue/run/touched_rows.hpp>
-#include <span>
 #include <utility>
 
 #include <segue/grad/rules.hpp>
@@ -81,19 +80,23 @@ auto sum_arrivals(AnyCall& call, const Use& use, const Arrival<Gathers, Upstream
 template <class MemorySpace, class AnyCall, class Use, class Pass>
 auto sum_swept(AnyCall& call, const Use& use, const Pass& pass) {
   const auto builder = new_graph(call);
-  const auto& touched = swept_tape(builder, pass).touched;
-  if (touched.empty()) return sparse_result<MemorySpace>(use, 0);
   const auto as_keys = [](const Vertex& keys) {
     return shared_node<true, 0>(keys, zeros<index_t>(shape(keys.step->rows())));
   };
   const auto as_rows = [&](const Vertex& rows) {
     return shared_node<true, 0>(rows, zeros<typename Use::value_type>(rows_of(use, rows.step->rows())));
   };
-  Tape::TouchedRows all = touched.front();
-  for (const Tape::TouchedRows& next : std::span(touched).subspan(1)) {
-    all = {share(builder, concat_node<0>(sparse_name, as_keys(all.indices), as_keys(next.indices))),
-           share(builder, concat_node<0>(sparse_name, as_rows(all.rows), as_rows(next.rows)))};
-  }
+  Tape::TouchedRows all;
+  Graph::build([&] {
+    for (const Tape::TouchedRows& next : swept_tape(builder, pass).touched) {
+      all = all.rows.step == nullptr
+                ? next
+                : Tape::TouchedRows{
+                      share(builder, concat_node<0>(sparse_name, as_keys(all.indices), as_keys(next.indices))),
+                      share(builder, concat_node<0>(sparse_name, as_rows(all.rows), as_rows(next.rows)))};
+    }
+  });
+  if (all.rows.step == nullptr) return sparse_result<MemorySpace>(use, 0);
   builder.graph->demand(*all.indices.step);
   builder.graph->demand(*all.rows.step);
   return sum_touched_rows<MemorySpace>(call, use, as_keys(all.indices), as_rows(all.rows));

@@ -92,8 +92,12 @@ SEGUE_NOINLINE void map_range(const Assignment<E>& work, index_t first, index_t 
 template <int K, bool IsRowwise, class E>
 void map_range(const Assignment<ShortRows<K, IsRowwise, E>>& work, index_t first, index_t count) {
   if constexpr (!IsRowwise) {
-    // Lanes along a line need no shuffles, so they are better wherever the line fills them.
-    const bool is_along_memory = work.target.strides[1] == 1 && K >= simd::lanes_for<E::lane_bytes> / 2 + 1;
+    // Lanes along a row need no shuffles, so they are better where it fills them, unless it is so short that the work
+    // for each entry, which they would do one entry at a time, is most of the cost.
+    constexpr int lanes = simd::lanes_for<E::lane_bytes>;
+    const bool is_along_memory =
+        work.target.strides[1] == 1 &&
+        (is_plain_rows<E> || K > (E::weight <= 4 ? lanes / 2 : simd::lanes_for<row_lane_bytes>));
     if (work.extents[0] == 1 || is_along_memory)
       return map_range(Assignment<E>{work.source.rows(), work.extents, work.target}, first, count);
   }
@@ -110,6 +114,14 @@ void run_map(HostCall& call, const Label& label, const Assignment<E>& work) {
   }
   call.run_shares(label, Shares::by_work(product(work.extents)),
                   [&](index_t begin, index_t end) { map_range(work, begin, end - begin); });
+}
+
+/// Shares out whole rows, since each may read all of the row that it overwrites.
+template <int K, class E>
+void run_map(HostCall& call, const Label& label, const Assignment<ShortRows<K, true, E>>& work) {
+  const index_t rows = work.extents[0];
+  call.run_shares(label, Shares::by_cost(rows, K),
+                  [&](index_t begin, index_t end) { map_range(work, begin * K, (end - begin) * K); });
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

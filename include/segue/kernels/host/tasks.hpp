@@ -19,6 +19,11 @@ class Shares {
     return {count, larger(1, smaller(count / task_grain, limit))};
   }
 
+  /// For items that each stand for `cost` element operations.
+  static Shares by_cost(index_t count, index_t cost) {
+    return {count, larger(1, smaller(count / ceil_div(task_grain, cost), max_tasks))};
+  }
+
   index_t parts() const { return ceil_div(count_, share_); }
   index_t begin(index_t part) const { return part * share_; }
   index_t end(index_t part) const { return begin(part) + smaller(share_, count_ - begin(part)); }
@@ -62,10 +67,9 @@ class HostCall : public Call {
 /// `cost` is how many element operations one call of `f` stands for.
 template <class F>
 void for_each(HostCall& call, const Label& label, index_t count, const F& f, index_t cost = 1) {
-  call.run_shares(label, Shares(count, larger(1, smaller(count / ceil_div(task_grain, cost), max_tasks))),
-                  [&](index_t begin, index_t end) {
-                    for (index_t i = begin; i < end; ++i) f(i);
-                  });
+  call.run_shares(label, Shares::by_cost(count, cost), [&](index_t begin, index_t end) {
+    for (index_t i = begin; i < end; ++i) f(i);
+  });
 }
 
 /// Replaces `count` values by the wrapping sums of those before them, and puts the total after them.
