@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <tuple>
+#include <vector>
 
 #include "plain/samples.hpp"
 #include "support/errors.hpp"
@@ -46,6 +47,17 @@ std::uint64_t quotient(T a, T b) {
 template <class T>
 std::uint64_t rest(T a, T b) {
   return b == 0 ? 0 : wrapping(a) - quotient(a, b) * wrapping(b);
+}
+
+TEST_CASE("Remainders are right in whole packs of values that lie within a period of their result") {
+  for (int value = -13; value <= 19; ++value) {
+    CAPTURE(value);
+    const auto whole = sg::full(sg::shape(64), value);
+    CHECK(equals(whole % 6, std::vector(64, value % 6)));
+    CHECK(equals(sg::mod(whole, 6), std::vector(64, (value + 18) % 6)));
+    CHECK(equals(sg::mod(whole, -6), std::vector(64, (value - 24) % 6)));
+    CHECK(equals(sg::mod(sg::cast<float>(whole) / 2, 3), std::vector(64, static_cast<float>((value + 18) % 6) / 2)));
+  }
 }
 
 }  // namespace

@@ -132,6 +132,13 @@ TEST_CASE("Indices may have many uses, and are still checked") {
   CHECK(equals(out, {1, 2, 3, 4}));
 }
 
+TEST_CASE("An in-place scatter takes updates with many uses, which may read its output") {
+  const auto out = vector_of<float>({4, 5, 6});
+  sg::scatter_add(out, vector_of<int>({2, 2, 0}), folded<5>(out));
+  const auto updates = each_folded<5>(std::vector<float>{4, 5, 6});
+  CHECK(equals(out, {4 + updates[2], 5, 6 + updates[0] + updates[1]}));
+}
+
 TEST_CASE("A graph reads the old values of the tensor that it is assigned to") {
   const auto x = vector_of<float>({1, 2, 3});
   const auto reversed = sg::gather(sg::variable<"x">(x), vector_of<int>({2, 1, 0}));
@@ -161,6 +168,18 @@ TEST_CASE("What reaches a gather is added up, and scattered once") {
   const auto apart = sg::vjp<"x">(sg::sum(g * g + h), 1);
   CHECK(equals(apart, {2, 3, 12}));
   CHECK(scatters_in(sg::explain(apart)) == 2);
+}
+
+TEST_CASE("The gradient of a layer that gathers both ends of each edge is still fused") {
+  Random random(155);
+  const auto values = random_tensor(random, sg::shape(6, 16));
+  const auto x = sg::variable<"x">(values);
+  const auto src = vector_of(random.ids(2000, 6));
+  const auto dst = vector_of(random.sorted_ids(2000, 6));
+  const auto gradient = sg::vjp<"x">(sg::segment_max(abs(sg::gather(x, src) - sg::gather(x, dst)), dst, 6), values);
+  CHECK(scatters_in(sg::explain(gradient)) == 2);
+  for (const Allocation& allocation : record([&] { sg::eval(gradient); }).allocations)
+    CHECK(allocation.bytes < 2000 * 16 * 8 / 2);
 }
 
 TEST_CASE("Gradients of seeded formulas with shared values match finite differences") {

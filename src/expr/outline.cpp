@@ -69,14 +69,6 @@ bool Outline::reads_overwritten(const Footprint& out, const void* fused_stage, b
   return of_next_line(of_next_line) > (takes_whole_rows ? Reads::own_row : Reads::own_element);
 }
 
-void Outline::require_one_shape(const char* operation, const void* variable, Extents extents) const {
-  for (const Line& line : lines_) {
-    if (line.function != variable) continue;
-    require_same_shape(operation, "every use of a variable's name must have one shape", extents,
-                       line.footprint.extents);
-  }
-}
-
 std::string Outline::text() const {
   // Indenting a long chain all the way would make its text grow as the square of its length.
   constexpr int max_indent = 12;

@@ -10,6 +10,10 @@ index_t bytes_of(const Step& step) {
   return static_cast<index_t>(checked_bytes(step.name, step.extents, step.element_bytes));
 }
 
+bool have_one_layout(const Step& a, const Step& b) {
+  return a.rank == b.rank && a.element_bytes == b.element_bytes && std::ranges::equal(a.extents.items, b.extents.items);
+}
+
 }  // namespace
 
 void Graph::build(FunctionRef<void()> add_steps) { add_steps(); }
@@ -44,21 +48,40 @@ void Graph::demand(Step& step) {
 
 void Graph::store(Step& step, std::optional<void*> memory) {
   if (step.is_stored) return;
-  prepare(step);
-  if (!step.runs_in_blocks() && !step.is_total()) {
+  Step* const overwritten = input_to_overwrite(step);
+  if (overwritten != nullptr) {
+    prepare(*overwritten);
     give_memory(step, memory);
+    store(*overwritten, step.place.data);
+  }
+  prepare(step);
+  if (overwritten == nullptr) give_memory(step, memory);
+  if (!step.runs_in_blocks() && !step.is_total()) {
     step.run(step.place.data);
     return finish(step);
   }
   std::vector<Step*> wanted = step.is_total() ? totals_ready_beside(step) : std::vector<Step*>{};
+  for (Step* other : wanted) give_memory(*other, {});
   wanted.push_back(&step);
   std::vector<Step*> outputs = worth_keeping(wanted);
   std::erase_if(outputs, [&](const Step* kept) { return std::ranges::count(wanted, kept) > 0; });
   for (Step* kept : outputs) keep(*kept);
-  for (Step* result : wanted) give_memory(*result, result == &step ? memory : std::nullopt);
   outputs.insert(outputs.end(), wanted.begin(), wanted.end());
   BlockProgram(outputs).store(static_cast<HostCall&>(*call_));
   for (Step* output : outputs) finish(*output);
+}
+
+/// An input with kernels of its own that only this step reads, element for element. It can be put where the step will
+/// be, as one of two scatters is that are added.
+Step* Graph::input_to_overwrite(const Step& step) {
+  if (!step.is_elementwise) return nullptr;
+  for (const Step::Input& input : step.inputs) {
+    Step& other = *input.step;
+    if (!other.is_stored && !other.runs_in_blocks() && !other.is_pinned && other.users_ == 1 &&
+        have_one_layout(step, other))
+      return &other;
+  }
+  return nullptr;
 }
 
 /// The other totals over as many rows that wait for no kernel of note. They are prepared, to be taken in the same pass.

@@ -8,6 +8,7 @@ Step::Step(Graph& graph, const Value& value)
       rank(static_cast<int>(value.extents.size())),
       element_bytes(value.element_bytes),
       cost(value.cost),
+      is_elementwise(value.is_elementwise),
       graph_(&graph) {
   std::ranges::copy(value.extents, extents.items);
 }

@@ -86,10 +86,10 @@ struct Shared {
 template <class V>
 struct Backward : NeedsGraph {};
 
-/// One of the gradients that its operand, a backward pass, gives.
+/// The gradient for one variable, of those that its operand, a backward pass, gives.
+template <class Variable>
 struct Gradient {
-  /// The `type_tag` of the variable's function.
-  const void* variable;
+  using variable_type = Variable;
 };
 
 /// The operand's axis `a` becomes the result's axis `Axes[a]`, or has extent 1 and goes if that is `no_axis`. Along
@@ -173,6 +173,11 @@ template <class Op>
 inline constexpr bool is_gather = false;
 template <int Axis, int Count, bool AreTuples, BadIndex Policy, class T>
 inline constexpr bool is_gather<op::Gather<Axis, Count, AreTuples, Policy, T>> = true;
+
+template <class Op>
+inline constexpr bool is_gradient = false;
+template <class Variable>
+inline constexpr bool is_gradient<op::Gradient<Variable>> = true;
 
 template <class Op>
 inline constexpr bool picks_rows = false;

@@ -28,7 +28,6 @@ class Outline {
     Footprint footprint;   ///< With no data unless it is a tensor.
     const void* identity;  ///< Null for a leaf.
     Role role;
-    const void* function;  ///< Stands for the type of an element-wise function, and so for the name of a variable.
   };
 
   /// Adds an operand of the item that is open. Returns true if it has opened the new item, whose operands must follow
@@ -42,9 +41,6 @@ class Outline {
   /// there is one, are part of that kernel. Every other stage has finished by then. If it
   /// `takes_whole_rows`, it reads all of a row before it writes any.
   bool reads_overwritten(const Footprint& out, const void* fused_stage, bool takes_whole_rows) const;
-
-  /// Throws unless every use of a variable has these extents.
-  void require_one_shape(const char* operation, const void* variable, Extents extents) const;
 
   /// One indented line for each use of a node. Its operands stand under the first.
   std::string text() const;

@@ -19,10 +19,6 @@ const auto& first_operand_if(const N& node, Predicate predicate) {
   return **hana::find_if(addresses, predicate);
 }
 
-/// An address that stands for a type at run time.
-template <class T>
-inline constexpr char type_tag = 0;
-
 /// Whether an `Unbroadcast` has anything to sum.
 template <class N>
 bool sums_repeats(const N& node) {
@@ -37,19 +33,13 @@ Outline::Item outline_item(const N& node) {
                     : is_apply<Op>   ? Outline::Role::elementwise
                     : keeps_rows<Op> ? Outline::Role::keeps_rows
                                      : Outline::Role::other;
-  Outline::Item item{node.name().operation,
-                     element_name<T>(),
-                     {nullptr, sizeof(T), node.extents(), {}},
-                     node.identity(),
-                     role,
-                     nullptr};
+  Outline::Item item{
+      node.name().operation, element_name<T>(), {nullptr, sizeof(T), node.extents(), {}}, node.identity(), role};
   if constexpr (is_shared<Op>) {
     item.footprint = node.op().value->footprint();
   } else if constexpr (requires { node.op().strides; }) {
     item.footprint.data = node.op().data;
     item.footprint.strides = node.op().strides;
-  } else if constexpr (is_apply<Op>) {
-    item.function = &type_tag<decltype(Op::function)>;
   }
   return item;
 }

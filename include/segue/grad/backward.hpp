@@ -10,6 +10,7 @@
 #include <segue/grad/pull_back_layout.hpp>
 #include <segue/grad/pull_back_reduction.hpp>
 #include <segue/grad/pull_back_rowwise.hpp>
+#include <unordered_set>
 #include <utility>
 
 namespace segue::detail {
@@ -81,12 +82,25 @@ auto arrivals(const N& node, const U& upstream) {
   }
 }
 
-/// Throws unless all uses of the variables `Names` in `e` have the shape of their first.
-template <Tag... Names, class E>
-void require_one_shape_each(const char* operation, const E& e) {
-  Outline outline;
-  add_to_outline(outline, e);
-  (outline.require_one_shape(operation, &type_tag<fn::Variable<Names>>, first_use<Named<Names>>(e).extents()), ...);
+template <class V, class Op, class T, class S, class... Below>
+void require_shape_of_uses([[maybe_unused]] const char* operation,
+                           [[maybe_unused]] const Node<Op, T, S, Below...>& node, [[maybe_unused]] Extents extents,
+                           [[maybe_unused]] std::unordered_set<const void*>& seen) {
+  if constexpr (V::template is_target<Op>) {
+    require_same_shape(operation, "every use of a variable's name must have one shape", extents, node.extents());
+  } else if constexpr (reaches<V, Node<Op, T, S, Below...>>) {
+    if (!seen.insert(node.identity()).second) return;
+    [&]<int... I>(std::integer_sequence<int, I...>) {
+      (require_shape_of_uses<V>(operation, operand<I>(node), extents, seen), ...);
+    }(std::make_integer_sequence<int, static_cast<int>(sizeof...(Below))>{});
+  }
+}
+
+/// Throws unless the uses of a variable that get a gradient have the shape of its first.
+template <Tag Name, class E>
+void require_one_shape(const char* operation, const E& e) {
+  std::unordered_set<const void*> seen;
+  require_shape_of_uses<Named<Name>>(operation, e, first_use<Named<Name>>(e).extents(), seen);
 }
 
 template <class E, class Upstream>

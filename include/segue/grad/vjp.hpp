@@ -28,7 +28,7 @@ auto swept_gradients(const E& e, const U& upstream) {
   const auto pass =
       make_node<element_t<E>>({"backward", "Gradients"}, op::Backward<Named<Names...>>{}, Shape<>{}, e, upstream);
   return std::tuple{make_node<element_t<first_use_t<Named<Names>, E>>>(
-      {"vjp", "Gradients"}, op::Gradient{&type_tag<fn::Variable<Names>>}, first_use<Named<Names>>(e).shape(), pass)...};
+      {"vjp", "Gradients"}, op::Gradient<fn::Variable<Names>>{}, first_use<Named<Names>>(e).shape(), pass)...};
 }
 
 template <class V, class E, class U>
@@ -42,7 +42,7 @@ consteval bool can_spell_out() {
 
 template <Tag... Names, class E, class U>
 auto gradients(const E& e, const U& upstream) {
-  require_one_shape_each<Names...>("vjp", e);
+  (require_one_shape<Names>("vjp", e), ...);
   if constexpr (sizeof...(Names) > 1) {
     return swept_gradients<Names...>(e, upstream);
   } else if constexpr (can_spell_out<Named<Names...>, E, U>()) {

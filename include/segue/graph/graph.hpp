@@ -63,6 +63,7 @@ class Graph {
   void keep(Step& step);
   void finish(Step& step);
   void release(Step& step);
+  static Step* input_to_overwrite(const Step& step);
   std::vector<Step*> totals_ready_beside(const Step& total);
   static std::vector<Step*> worth_keeping(const std::vector<Step*>& wanted);
 

@@ -20,20 +20,31 @@ Vertex swept_gradient(const B& builder, const N& gradient);
 template <class B, class N>
 SEGUE_COLD Vertex share(const B& builder, const N& node);
 
-inline constexpr index_t max_fused_operations = 40;
+/// What the rules of gradients make of a small node is several times its size, and is still fused.
+inline constexpr index_t max_fused_operations = 48;
+inline constexpr index_t max_fused_in_gradient = 160;
+
+template <class N>
+using IsShared = std::bool_constant<is_shared<op_t<N>>>;
+
+/// Whether a node has come from those rules. A user's has no value of a graph in it.
+template <class N>
+inline constexpr bool is_derived = any_node<IsShared, N>;
 
 /// How many operations a kernel would fuse for a node. A value that comes in blocks cannot be fused at all.
 template <class N>
 inline constexpr index_t fused_operations = 0;
 template <class Op, class T, class S>
-inline constexpr index_t fused_operations<Node<Op, T, S>> = is_read_in_blocks<Op> ? max_fused_operations + 1 : 0;
+inline constexpr index_t fused_operations<Node<Op, T, S>> = is_read_in_blocks<Op> ? max_fused_in_gradient + 1 : 0;
 template <class Op, class T, class S, class First, class... Rest>
-  requires(!IsStage<Op> && !std::is_same_v<Op, op::Gradient>)
-inline constexpr index_t fused_operations<Node<Op, T, S, First, Rest...>> =
-    smaller(((is_gather<Op> ? 1 : 1 + fused_operations<First>)+... + fused_operations<Rest>), max_fused_operations + 1);
+  requires(!IsStage<Op> && !is_gradient<Op>)
+inline constexpr index_t fused_operations<Node<Op, T, S, First, Rest...>> = smaller(
+    ((is_gather<Op> ? 1 : 1 + fused_operations<First>)+... + fused_operations<Rest>), max_fused_in_gradient + 1);
 
 template <class N>
-inline constexpr bool is_fused = fused_operations<N> <= max_fused_operations || Text<typename N::value_type>;
+inline constexpr bool is_fused =
+    fused_operations<N> <= (is_derived<N> ? max_fused_in_gradient : max_fused_operations) ||
+    Text<typename N::value_type>;
 
 /// A reduction along an inner axis regroups the rows.
 template <class Op, int Rank>
@@ -56,7 +67,7 @@ SEGUE_COLD auto with_small_operands(const B& builder, const N& node,
 template <bool IsStored = true, bool MayFuse = true, class B, class N>
 SEGUE_COLD auto small_node(const B& builder, const N& node) {
   using Op = op_t<N>;
-  constexpr bool is_border = IsStage<Op> || std::is_same_v<Op, op::Gradient> || B::template is_variable<Op>;
+  constexpr bool is_border = IsStage<Op> || is_gradient<Op> || B::template is_variable<Op>;
   constexpr bool fuses = (MayFuse || Text<typename N::value_type>) && is_fused<N>;
   if constexpr (N::operand_count == 0 && !is_shared<Op> && (fuses || IsStored)) {
     return node;
@@ -81,7 +92,8 @@ auto small_operand(const B& builder, const N& below) {
     for (const Step::Input& input : inputs_of(indices)) input.step->is_pinned = true;
     return indices;
   } else if constexpr (is_gather<Op>) {
-    return small_node<true, false>(builder, below);
+    // A tape needs each table as a vertex, and a user's may be the whole of the layers below.
+    return small_node<true, (B::all_tapes == 0 && is_derived<N> && fused_operations<N> <= 4)>(builder, below);
   } else if constexpr (IsStage<Op>) {
     return small_node<!reduces_in_blocks<Op, N::rank>>(builder, below);
   } else {
@@ -105,7 +117,7 @@ SEGUE_COLD Vertex share(const B& builder, const N& node) {
     return vertex_of(node);
   } else if constexpr (N::operand_count == 0) {
     return {&step_for<typename B::Backend, N>(graph, builder.call, Owner::of(node))};
-  } else if constexpr (std::is_same_v<op_t<N>, op::Gradient>) {
+  } else if constexpr (is_gradient<op_t<N>>) {
     return swept_gradient(builder, node);
   } else {
     if (const Vertex* known = graph.find(node.identity(), builder.innermost_tape())) return *known;

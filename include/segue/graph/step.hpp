@@ -52,6 +52,7 @@ class Step : public SharedValue {
     std::size_t element_bytes;
     /// The work for one element, in units of one addition.
     index_t cost = 1;
+    bool is_elementwise = false;
   };
 
   Step(Graph& graph, const Value& value);
@@ -85,6 +86,7 @@ class Step : public SharedValue {
   Index<max_rank> extents{1, 1, 1, 1, 1, 1};
   std::size_t element_bytes;
   index_t cost;
+  bool is_elementwise;
   std::vector<Input> inputs;
 
   bool is_stored = false;

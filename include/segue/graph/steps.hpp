@@ -120,7 +120,7 @@ SEGUE_COLD Step& step_for(Graph& graph, [[maybe_unused]] Call* call, const Owner
   using Op = op_t<N>;
   using T = typename N::value_type;
   const N& node = *static_cast<const N*>(held.get());
-  [[maybe_unused]] Step::Value value{node.name().operation, node.extents(), sizeof(T)};
+  [[maybe_unused]] Step::Value value{node.name().operation, node.extents(), sizeof(T), 1, is_apply<Op>};
   if constexpr (requires { node.op().strides; }) {
     return graph.add<GivenStep>(value, static_cast<const void*>(node.op().data), Extents(node.op().strides), held);
   } else if constexpr (std::is_same_v<Op, op::Fill<T>>) {

@@ -78,7 +78,7 @@ SEGUE_COLD void scatter(const B& builder, const Gather& gather, const U& upstrea
 /// Whether one kernel can hold all these upstreams, and switch on those that belong to the gather in hand. But a host
 /// would rather keep the short rows of a user's function than compute them for each gather.
 template <class B, class... U>
-inline constexpr bool fuses_upstreams = ((fused_operations<U> + 2) + ...) <= max_fused_operations &&
+inline constexpr bool fuses_upstreams = ((fused_operations<U> + 2) + ...) <= max_fused_in_gradient &&
                                         (B::Backend::on_device || !(any_node<IsRowwise, U> || ...));
 
 /// Scatters once for each distinct gather among some of one type.
@@ -181,7 +181,7 @@ Tape& swept_tape(const B& builder, const Node<op::Backward<V>, T, S, E, U>& pass
 
 template <class B, class N>
 Vertex swept_gradient(const B& builder, const N& gradient) {
-  const Vertex total = swept_tape(builder, operand<0>(gradient)).upstream(gradient.op().variable);
+  const Vertex total = swept_tape(builder, operand<0>(gradient)).upstream(&type_tag<typename op_t<N>::variable_type>);
   return total.step != nullptr ? total : share(builder, zeros<typename N::value_type>(gradient.shape()));
 }
 

@@ -106,7 +106,7 @@ template <Tag Name, class Space, class E, class U>
 auto sparse_gradient(const Space& instance, const E& e, const U& upstream) {
   using V = Named<Name>;
   using MemorySpace = typename Space::memory_space;
-  require_one_shape_each<Name>(sparse_name.operation, e);
+  require_one_shape<Name>(sparse_name.operation, e);
   const auto& use = first_use<V>(e);
   SparseGradientOf<first_use_t<V, E>, MemorySpace> result;
   run_call(instance, [&](auto& call) {

@@ -10,7 +10,7 @@ namespace segue::detail::inline SEGUE_TARGET {
 
 /// Writes `count` elements along `Axis` to contiguous memory.
 template <int Axis, class E>
-SEGUE_HOST_INLINE void map_line(const E& source, const Index<E::rank>& at, index_t count, value_t<E>* __restrict to) {
+SEGUE_HOST_INLINE void map_line(const E& source, const Index<E::rank>& at, index_t count, value_t<E>* to) {
   constexpr int width = simd::lanes_for<E::lane_bytes>;
   index_t i = 0;
   if constexpr (E::weight <= 4 && width > 1) {
