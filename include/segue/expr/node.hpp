@@ -51,6 +51,7 @@ class Node {
   using Held = Operands<std::make_integer_sequence<int, static_cast<int>(sizeof...(Below))>, Below...>;
 
  public:
+  using node_type = Node;
   using operation_type = Op;
   using value_type = T;
   using shape_type = S;
@@ -138,10 +139,17 @@ Node<Op, T, NewShape, Below...> restated(const Node<Op, T, S, Below...>& node) {
   return {node, node.name()};
 }
 
+/// A node for a `std::tuple`. To make one, g++ walks every path through the template arguments of its elements, which
+/// in a deep network never ends. It does not look into a member class.
+template <class N>
+struct Sealed {
+  struct Type : N {
+    explicit Type(const N& node) : N(node) {}
+  };
+};
+
 template <class T>
-inline constexpr bool is_node = false;
-template <class Op, class T, class S, class... Below>
-inline constexpr bool is_node<Node<Op, T, S, Below...>> = true;
+inline constexpr bool is_node = requires { requires std::is_same_v<decltype(T::measure), const Measure>; };
 
 /// Whether `Test<N>::value` holds for a node or any node below it.
 template <template <class> class Test, class N>

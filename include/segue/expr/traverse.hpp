@@ -1,9 +1,7 @@
 #pragma once
 
-#include <boost/hana/find_if.hpp>
-#include <boost/hana/integral_constant.hpp>
-#include <boost/hana/optional.hpp>
-#include <boost/hana/tuple.hpp>
+#include <algorithm>
+#include <array>
 #include <segue/core/element.hpp>
 #include <segue/core/kokkos.hpp>
 #include <segue/expr/operations.hpp>
@@ -11,12 +9,11 @@
 
 namespace segue::detail {
 
-/// The first operand for a pointer to which `predicate` gives `hana::true_c`.
-template <class N, class Predicate>
-const auto& first_operand_if(const N& node, Predicate predicate) {
-  const auto addresses =
-      hana::unpack(node.operands(), [](const auto&... below) { return hana::make_tuple(&below...); });
-  return **hana::find_if(addresses, predicate);
+/// The first operand for which `Test<Operand>::value` holds.
+template <template <class> class Test, class Op, class T, class S, class... Below>
+const auto& first_operand_if(const Node<Op, T, S, Below...>& node) {
+  constexpr std::array holds{Test<Below>::value...};
+  return operand<static_cast<int>(std::ranges::find(holds, true) - holds.begin())>(node);
 }
 
 /// Whether an `Unbroadcast` has anything to sum.

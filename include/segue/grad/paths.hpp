@@ -31,14 +31,19 @@ inline constexpr bool is_variable = IsVariable<V>::template Test<N>::value;
 template <class V, class N>
 inline constexpr bool mentions = any_node<IsVariable<V>::template Test, N>;
 
+template <class V>
+struct Mentions {
+  template <class N>
+  using Test = std::bool_constant<mentions<V, N>>;
+};
+
 /// The first use of a variable that a tree mentions.
 template <class V, class N>
 const auto& first_use(const N& node) {
   if constexpr (is_variable<V, N>) {
     return node;
   } else {
-    return first_use<V>(
-        first_operand_if(node, []<class Below>(const Below*) { return hana::bool_c<mentions<V, Below>>; }));
+    return first_use<V>(first_operand_if<Mentions<V>::template Test>(node));
   }
 }
 

@@ -22,13 +22,21 @@ auto spelt_out_gradient(const E& e, const U& upstream) {
   });
 }
 
-/// Gradients that one sweep over the graph of `e` will give, once it is known which of its nodes are the same.
+/// One sweep over the graph of `e`, which will run once it is known which of its nodes are the same.
 template <Tag... Names, class E, class U>
-auto swept_gradients(const E& e, const U& upstream) {
-  const auto pass =
-      make_node<element_t<E>>({"backward", "Gradients"}, op::Backward<Named<Names...>>{}, Shape<>{}, e, upstream);
-  return std::tuple{make_node<element_t<first_use_t<Named<Names>, E>>>(
-      {"vjp", "Gradients"}, op::Gradient<fn::Variable<Names>>{}, first_use<Named<Names>>(e).shape(), pass)...};
+auto backward_pass(const E& e, const U& upstream) {
+  return make_node<element_t<E>>({"backward", "Gradients"}, op::Backward<Named<Names...>>{}, Shape<>{}, e, upstream);
+}
+
+template <Tag Name, class E, class Pass>
+auto gradient_from(const E& e, const Pass& pass) {
+  return make_node<element_t<first_use_t<Named<Name>, E>>>({"vjp", "Gradients"}, op::Gradient<fn::Variable<Name>>{},
+                                                           first_use<Named<Name>>(e).shape(), pass);
+}
+
+template <class N>
+auto sealed(const N& node) {
+  return typename Sealed<N>::Type(node);
 }
 
 template <class V, class E, class U>
@@ -44,11 +52,12 @@ template <Tag... Names, class E, class U>
 auto gradients(const E& e, const U& upstream) {
   (require_one_shape<Names>("vjp", e), ...);
   if constexpr (sizeof...(Names) > 1) {
-    return swept_gradients<Names...>(e, upstream);
+    const auto pass = backward_pass<Names...>(e, upstream);
+    return std::tuple{sealed(gradient_from<Names>(e, pass))...};
   } else if constexpr (can_spell_out<Named<Names...>, E, U>()) {
     return spelt_out_gradient<Named<Names...>>(e, upstream);
   } else {
-    return std::get<0>(swept_gradients<Names...>(e, upstream));
+    return gradient_from<Names...>(e, backward_pass<Names...>(e, upstream));
   }
 }
 
@@ -62,7 +71,7 @@ auto vjp(const E& e, const Upstream& upstream) {
   SEGUE_RULE("vjp", "the variables must be named, as in vjp<\"x\">(e, upstream)", sizeof...(Names) > 0)
   SEGUE_GRADIENT_RULES("vjp", Names..., E, Upstream)
   {
-    return detail::gradients<Names...>(e, detail::upstream_for("vjp", e, upstream));
+    return detail::gradients<Names...>(detail::to_node(e), detail::upstream_for("vjp", e, upstream));
   }
 }
 

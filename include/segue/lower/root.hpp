@@ -22,14 +22,19 @@ inline constexpr bool has_fusable<Rank, Node<op::Unbroadcast, T, S, Whole>> = ha
 template <class N>
 inline constexpr bool has_epilogue = has_fusable<N::rank, N> && !(N::rank > 1 && is_rowwise<N>);
 
+template <int Rank>
+struct HasFusable {
+  template <class N>
+  using Test = std::bool_constant<has_fusable<Rank, N>>;
+};
+
 /// The first such reduction.
 template <class N>
 const auto& fusable_stage(const N& node) {
   if constexpr (IsStage<typename N::operation_type>) {
     return node;
   } else {
-    return fusable_stage(
-        first_operand_if(node, []<class Below>(const Below*) { return hana::bool_c<has_fusable<N::rank, Below>>; }));
+    return fusable_stage(first_operand_if<HasFusable<N::rank>::template Test>(node));
   }
 }
 

@@ -50,6 +50,8 @@ decltype(auto) to_node(const X& x) {
     return tensor_node(x);
   } else if constexpr (AnyView<X>) {
     return tensor_node(wrap(x));
+  } else if constexpr (is_node<X>) {
+    return static_cast<const typename X::node_type&>(x);
   } else {
     return x;
   }

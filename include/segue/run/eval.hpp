@@ -44,18 +44,25 @@ auto result_for(const N& node) {
   return Result(Uninitialized{}, node.name().operation, "segue::result", node.shape());
 }
 
+/// A node, and the row-major memory for its value.
+template <class N>
+struct Job {
+  const N* node;
+  typename N::value_type* result;
+};
+
 template <class AnyCall, class N, class... Later>
-void write_each(AnyCall& call, std::pair<const N*, typename N::value_type*> first, const Later&... later) {
+void write_each(AnyCall& call, Job<N> first, const Later&... later) {
   Outline outline;
-  (add_to_outline(outline, *later.first), ...);
-  write_new(call, *first.first, first.second, outline);
+  (add_to_outline(outline, *later.node), ...);
+  write_new(call, *first.node, first.result, outline);
   if constexpr (sizeof...(Later) > 0) write_each(call, later...);
 }
 
 template <class AnyCall, class... Nodes>
-void write_all(AnyCall& call, std::pair<const Nodes*, typename Nodes::value_type*>... results) {
-  std::apply([&](const auto&... root) { write_each(call, std::pair(&root, results.second)...); },
-             untangle(call, *results.first...));
+void write_all(AnyCall& call, Job<Nodes>... jobs) {
+  std::apply([&]<class... Roots>(const Roots&... root) { write_each(call, Job<Roots>{&root, jobs.result}...); },
+             untangle(call, *jobs.node...));
 }
 
 template <class X>
@@ -63,19 +70,22 @@ inline constexpr bool is_tuple = false;
 template <class... X>
 inline constexpr bool is_tuple<std::tuple<X...>> = true;
 
-template <class X>
-auto as_tuple(const X& x) {
-  if constexpr (is_tuple<X>) {
-    return x;
-  } else {
-    return std::tie(x);
-  }
+template <class F>
+auto with_tuples_spread(const F& f) {
+  return f();
 }
 
 /// Calls `f` with the elements of each tuple in its place.
-template <class F, class... X>
-auto with_tuples_spread(const F& f, const X&... x) {
-  return std::apply(f, std::tuple_cat(as_tuple(x)...));
+template <class F, class First, class... Rest>
+auto with_tuples_spread(const F& f, const First& first, const Rest&... rest) {
+  const auto before_rest = [&](const auto&... front) {
+    return with_tuples_spread([&](const auto&... back) { return f(front..., back...); }, rest...);
+  };
+  if constexpr (is_tuple<First>) {
+    return std::apply(before_rest, first);
+  } else {
+    return before_rest(first);
+  }
 }
 
 template <class Space, class... Nodes>
@@ -83,7 +93,7 @@ auto evaluate(const Space& instance, const Nodes&... nodes) {
   std::tuple results{result_for<Space>(nodes)...};
   std::apply(
       [&](const auto&... result) {
-        run_call(instance, [&](auto& call) { write_all(call, std::pair(&nodes, result.data())...); });
+        run_call(instance, [&](auto& call) { write_all(call, Job<Nodes>{&nodes, result.data()}...); });
       },
       results);
   if constexpr (sizeof...(Nodes) == 1) {
@@ -98,10 +108,7 @@ std::string explain_nodes(const Space& instance, const Nodes&... nodes) {
   Outline outline;
   (add_to_outline(outline, nodes), ...);
   Trace trace;
-  run_call(
-      instance,
-      [&](auto& call) { write_all(call, std::pair(&nodes, static_cast<typename Nodes::value_type*>(nullptr))...); },
-      &trace);
+  run_call(instance, [&](auto& call) { write_all(call, Job<Nodes>{&nodes, nullptr}...); }, &trace);
   return "expression:\n" + outline.text() + trace.text();
 }
 

@@ -131,10 +131,10 @@ template <detail::Tag Name, detail::ExecutionSpace Space, class E, class Upstrea
 auto sparse_vjp(const Space& instance, const E& e, const Upstream& upstream) {
   SEGUE_GRADIENT_RULES("sparse_vjp", Name, E, Upstream)
   SEGUE_RULE("sparse_vjp", "every use of the variable must be the table of a gather on axis 0; use vjp",
-             detail::is_only_gathered<detail::Named<Name>, E>)
-  SEGUE_SPACE_RULE("sparse_vjp", Space, E, detail::node_t<Upstream>)
+             detail::is_only_gathered<detail::Named<Name>, detail::node_t<E>>)
+  SEGUE_SPACE_RULE("sparse_vjp", Space, detail::node_t<E>, detail::node_t<Upstream>)
   {
-    return detail::sparse_gradient<Name>(instance, e, detail::upstream_for("sparse_vjp", e, upstream));
+    return detail::sparse_gradient<Name>(instance, detail::to_node(e), detail::upstream_for("sparse_vjp", e, upstream));
   }
 }
 
