@@ -72,7 +72,8 @@ SEGUE_COLD auto small_node(const B& builder, const N& node) {
   if constexpr (N::operand_count == 0 && !is_shared<Op> && (fuses || IsStored)) {
     return node;
   } else if constexpr (N::operand_count == 0 || is_border || !fuses) {
-    return shared_node < IsStored || fuses, B::template tapes_of < N >> (share(builder, node), node);
+    constexpr bool is_read_whole = IsStored || fuses;
+    return shared_node<is_read_whole, B::template tapes_of<N>>(share(builder, node), node);
   } else {
     // A copy for each use would hide that two gathers have the same indices.
     using Fused = decltype(with_small_operands<true>(builder, node, node.operands()));
