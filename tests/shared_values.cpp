@@ -1,4 +1,5 @@
-// Expressions that use their values so often that they run as graphs.
+// Expressions that use their values so often that they run as graphs. They are only just large enough for that, since
+// sanitizers and linters spell out every path through their types.
 
 #include <catch2/catch_test_macros.hpp>
 #include <cmath>
@@ -88,9 +89,9 @@ TEST_CASE("A value with many uses matches plain loops for any shape and layout")
       const Layout layout = layouts.at(static_cast<std::size_t>(random.below(4)));
       CAPTURE(rows, width, layout);
       const auto values = random.whole_numbers<float>(rows * width);
-      const auto expected = each_folded<5>(values);
+      const auto expected = each_folded<4>(values);
       const auto x = tensor_of(values, sg::shape(rows, width), layout);
-      const auto e = folded<5>(x);
+      const auto e = folded<4>(x);
       CHECK(equals(e, expected));
 
       const auto ids = random.skewed_ids(rows, 300);
@@ -113,46 +114,46 @@ TEST_CASE("A graph broadcasts, rearranges and gathers as a fused expression does
     const auto wide = sg::concat<2>(x * column + slab, sg::slice<2>(x, 1, 3));
     return sg::sum<1>(sg::transpose(sg::gather(wide, picks)));
   };
-  CHECK(equals(mixed(folded<5>(cube)), sg::to_vector(mixed(sg::eval(folded<5>(cube))))));
+  CHECK(equals(mixed(folded<4>(cube)), sg::to_vector(mixed(sg::eval(folded<4>(cube))))));
 }
 
 TEST_CASE("Indices may have many uses, and are still checked") {
   const auto x = vector_of<float>({10, 20, 30, 40, 50, 60, 70});
   const auto seeds = vector_of<int>({0, 1, 2, 3});
-  const auto indices = folded<5>(seeds) + 3;
-  std::vector<int> expected = each_folded<5>(std::vector{0, 1, 2, 3});
+  const auto indices = folded<4>(seeds) + 3;
+  std::vector<int> expected = each_folded<4>(std::vector{0, 1, 2, 3});
   for (int& index : expected) index += 3;
   CHECK(equals(sg::unique(indices).inverse, sg::to_vector(sg::unique(vector_of(expected)).inverse)));
   CHECK(equals(sg::gather(x, indices, sg::on_bad_index::fill(0)),
                sg::to_vector(sg::gather(x, vector_of(expected), sg::on_bad_index::fill(0)))));
 
   const auto out = vector_of<float>({1, 2, 3, 4});
-  CHECK(throws<sg::IndexError>([&] { sg::assign(out, folded<5>(sg::gather(x, indices + 100))); },
+  CHECK(throws<sg::IndexError>([&] { sg::assign(out, folded<4>(sg::gather(x, indices + 100))); },
                                {"gather", "position 0"}));
   CHECK(equals(out, {1, 2, 3, 4}));
 }
 
 TEST_CASE("An in-place scatter takes updates with many uses, which may read its output") {
   const auto out = vector_of<float>({4, 5, 6});
-  sg::scatter_add(out, vector_of<int>({2, 2, 0}), folded<5>(out));
-  const auto updates = each_folded<5>(std::vector<float>{4, 5, 6});
+  sg::scatter_add(out, vector_of<int>({2, 2, 0}), folded<4>(out));
+  const auto updates = each_folded<4>(std::vector<float>{4, 5, 6});
   CHECK(equals(out, {4 + updates[2], 5, 6 + updates[0] + updates[1]}));
 }
 
 TEST_CASE("A graph reads the old values of the tensor that it is assigned to") {
   const auto x = vector_of<float>({1, 2, 3});
   const auto reversed = sg::gather(sg::variable<"x">(x), vector_of<int>({2, 1, 0}));
-  const auto zero = folded<5>(x) * 0;
+  const auto zero = folded<4>(x) * 0;
   sg::assign(x, reversed + sg::gather(zero, vector_of<int>({0, 0, 0})));
   CHECK(equals(x, {3, 2, 1}));
 }
 
 TEST_CASE("explain and the work grow with the distinct nodes") {
   const auto x = vector_of(std::vector<float>(100'000, 1));
-  const std::string text = sg::explain(sg::sum(folded<6>(x)));
-  CHECK(occurrences(text, "abs float") == 6);
-  CHECK(text.size() < 4000);
-  if constexpr (!on_device) CHECK(record([&] { sg::eval(sg::sum(folded<6>(x))); }).bytes() < 10'000);
+  const std::string text = sg::explain(sg::sum(folded<4>(x)));
+  CHECK(occurrences(text, "abs float") == 4);
+  CHECK(text.size() < 2000);
+  if constexpr (!on_device) CHECK(record([&] { sg::eval(sg::sum(folded<4>(x))); }).bytes() < 10'000);
 }
 
 TEST_CASE("What reaches a gather is added up, and scattered once") {
@@ -191,7 +192,7 @@ TEST_CASE("Gradients of seeded formulas with shared values match finite differen
     const auto a = sg::gather(x, vector_of(random.ids(7, 5)));
     const auto twin = sg::gather(x, vector_of(random.ids(7, 5)));
     CHECK(matches_differences(seeded_formula<2>(random, a, twin, 0.5), values));
-    const auto deep = seeded_formula<5>(random, a, twin, 0.5);
+    const auto deep = seeded_formula<4>(random, a, twin, 0.5);
     CHECK(matches_differences(deep, values));
     if constexpr (full_matrix) CHECK(matches_differences(sg::vjp<"x">(sg::sum(deep), 1), values));
   }
@@ -203,14 +204,13 @@ TEST_CASE("Residual layers are differentiated with one scatter each, and nothing
   const auto weights = random_tensor(random, sg::shape(2000, sg::fixed<1>), -0.01, 0.01);
   const auto src = vector_of(random.ids(2000, 6));
   const auto plan = sg::segments(vector_of(random.sorted_ids(2000, 6)), 6);
-  const auto out = residual<7>(sg::variable<"x">(features), weights, src, plan);
-  CHECK(equals(out, sg::to_vector(residual<1>(
-                        sg::eval(residual<3>(sg::eval(residual<3>(features, weights, src, plan)), weights, src, plan)),
-                        weights, src, plan))));
+  const auto out = residual<6>(sg::variable<"x">(features), weights, src, plan);
+  const auto halfway = sg::eval(residual<3>(features, weights, src, plan));
+  CHECK(equals(out, sg::to_vector(residual<3>(halfway, weights, src, plan))));
   CHECK(matches_differences(sg::sum<1>(out), features));
 
   const auto gradient = sg::vjp<"x">(out, features);
-  CHECK(scatters_in(sg::explain(gradient)) == 7);
+  CHECK(scatters_in(sg::explain(gradient)) == 6);
   for (const Allocation& allocation : record([&] { sg::eval(gradient); }).allocations)
     CHECK(allocation.bytes < 2000 * 16 * 8 / 2);
 }
