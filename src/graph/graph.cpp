@@ -35,9 +35,9 @@ const void* Graph::recall(const Key& key) const {
   return found == made_.end() ? nullptr : found->second.get();
 }
 
-const void* Graph::remember(const Key& key, const Owner& identity, Owner made) {
+const void* Graph::remember(const Key& key, const Owner& identity, const Owner& made) {
   identities_.push_back(identity);
-  return made_.try_emplace(key, std::move(made)).first->second.get();
+  return made_.try_emplace(key, made).first->second.get();
 }
 
 void Graph::demand(Step& step) {

@@ -48,7 +48,7 @@ class Graph {
 
   /// What has been made of a node, or null.
   const void* recall(const Key& key) const;
-  const void* remember(const Key& key, const Owner& identity, Owner made);
+  const void* remember(const Key& key, const Owner& identity, const Owner& made);
 
   /// Says that the call will read a step. All such calls come before any step runs, so that each knows its users.
   void demand(Step& step);

@@ -8,11 +8,13 @@
 
 #include <segue/ops/rules.hpp>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define SEGUE_GATHER_OPTION_RULES(operation, X, Options)                                            \
   SEGUE_RULE(operation, "its only option is one of on_bad_index::error, ::fill(v) and ::unchecked", \
              detail::takes_options<detail::option::for_gathers, Options...>)                        \
   SEGUE_RULE(operation, "the value of fill(v) must suit the element type",                          \
              detail::option_values_suit<detail::element_t<X>, Options...>)
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace segue {
 namespace detail {

@@ -7,11 +7,13 @@
 #include <segue/ops/reduction_rules.hpp>
 #include <segue/ops/rules.hpp>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define SEGUE_HISTOGRAM_RULES(X, Low, High, Rest)                                              \
   SEGUE_OPERAND_RULE("histogram", "x", X)                                                      \
   SEGUE_ELEMENT_RULE("histogram", "x", RealOrInteger, detail::element_t<X>)                    \
   SEGUE_RULE("histogram", "low and high must be C++ numbers, and bins an integer or fixed<N>", \
              detail::RealOrInteger<Low>&& detail::RealOrInteger<High>&& detail::has_size<Rest...>)
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace segue {
 namespace detail {

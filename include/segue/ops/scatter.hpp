@@ -8,12 +8,14 @@
 
 #include <segue/ops/rules.hpp>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define SEGUE_SCATTER_OPTION_RULES(operation, T, Options)                                                          \
   SEGUE_RULE(operation,                                                                                            \
              "its options are, once each, on_bad_index::error, ::drop or ::unchecked, on_duplicate and any_order", \
              detail::takes_options<detail::scatter_options, Options...>)                                           \
   SEGUE_RULE(operation, "strings cannot be summed, so on_duplicate must be ::last or ::error",                     \
              !detail::Text<T> || !detail::has_option<detail::option::sum_repeats, Options...>)
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace segue {
 namespace detail {

@@ -112,7 +112,8 @@ struct EntryNumber<T, W> : Opaque {
 
   template <Adoptable<T> S>
   SEGUE_INLINE EntryNumber& operator=(const S& scalar) {
-    return *this = constant(scalar);
+    *this = constant(scalar);
+    return *this;
   }
 };
 
@@ -135,7 +136,8 @@ struct EntryNumber<T, W, Directions, Inner...> : Opaque {
 
   template <Adoptable<T> S>
   SEGUE_INLINE EntryNumber& operator=(const S& scalar) {
-    return *this = constant(scalar);
+    *this = constant(scalar);
+    return *this;
   }
 };
 

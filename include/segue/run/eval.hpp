@@ -10,6 +10,7 @@
 #include <segue/ops/rules.hpp>
 #include <segue/run/rules.hpp>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define SEGUE_SAME_SHAPE_RULE(operation, Out, E)                                  \
   SEGUE_RULE(operation, "the expression must have out's rank and static extents", \
              !detail::Operand<E> || detail::may_be_same<detail::shape_t<Out>, detail::shape_t<E>>())
@@ -19,6 +20,7 @@
   if constexpr ((detail::is_tuple<E> || ...)) {                                                                       \
     return detail::with_tuples_spread([&](const auto&... each) { return segue::function(instance, each...); }, e...); \
   } else
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
