@@ -65,7 +65,8 @@ SEGUE_INLINE void load_transposed(const Array<const T*, W>& rows, int first, Col
     // Two rows fit one pack, which is the first step of the transposition.
     Array<Pack<T, W>, W / 2> half;
     SEGUE_UNROLL
-    for (int i = 0; i < W / 2; ++i) half[i] = joined(load_first<W / 2>(rows[i] + first, Count), load_first<W / 2>(rows[i + W / 2] + first, Count));
+    for (int i = 0; i < W / 2; ++i)
+      half[i] = joined(load_first<W / 2>(rows[i] + first, Count), load_first<W / 2>(rows[i + W / 2] + first, Count));
     transpose<W / 4>(half);
     SEGUE_UNROLL
     for (int k = 0; k < Count; ++k) columns[first + k] = half[k];
