@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <segue/functions/arithmetic.hpp>
 #include <segue/graph/untangle.hpp>
 #include <segue/ops/build.hpp>
 #include <string>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include <segue/ops/rules.hpp>
 #include <segue/run/rules.hpp>
@@ -61,10 +63,29 @@ void write_each(AnyCall& call, Job<N> first, const Later&... later) {
   if constexpr (sizeof...(Later) > 0) write_each(call, later...);
 }
 
-template <class AnyCall, class... Nodes>
-void write_all(AnyCall& call, Job<Nodes>... jobs) {
-  std::apply([&]<class... Roots>(const Roots&... root) { write_each(call, Job<Roots>{&root, jobs.result}...); },
-             untangle(call, *jobs.node...));
+template <class N>
+Job<N> job_for(const N& node, typename N::value_type* result) {
+  return {&node, result};
+}
+
+// These take index sequences, since nvcc mixes up two packs that one nested lambda expands.
+
+template <class AnyCall, std::size_t... I, class... Nodes>
+void write_all(AnyCall& call, std::index_sequence<I...> /*positions*/, Job<Nodes>... jobs) {
+  const auto roots = untangle(call, *jobs.node...);
+  write_each(call, job_for(std::get<I>(roots), jobs.result)...);
+}
+
+template <class Space, class... Jobs>
+void run_jobs(const Space& instance, Trace* trace, const Jobs&... jobs) {
+  using Positions = std::index_sequence_for<Jobs...>;
+  run_call(instance, [&](auto& call) { write_all(call, Positions{}, jobs...); }, trace);
+}
+
+template <class Space, class Results, std::size_t... I, class... Nodes>
+void fill_results(const Space& instance, const Results& results, std::index_sequence<I...> /*positions*/,
+                  const Nodes&... nodes) {
+  run_jobs(instance, nullptr, job_for(nodes, std::get<I>(results).data())...);
 }
 
 template <class X>
@@ -93,11 +114,7 @@ auto with_tuples_spread(const F& f, const First& first, const Rest&... rest) {
 template <class Space, class... Nodes>
 auto evaluate(const Space& instance, const Nodes&... nodes) {
   std::tuple results{result_for<Space>(nodes)...};
-  std::apply(
-      [&](const auto&... result) {
-        run_call(instance, [&](auto& call) { write_all(call, Job<Nodes>{&nodes, result.data()}...); });
-      },
-      results);
+  fill_results(instance, results, std::index_sequence_for<Nodes...>{}, nodes...);
   if constexpr (sizeof...(Nodes) == 1) {
     return std::get<0>(std::move(results));
   } else {
@@ -110,7 +127,7 @@ std::string explain_nodes(const Space& instance, const Nodes&... nodes) {
   Outline outline;
   (add_to_outline(outline, nodes), ...);
   Trace trace;
-  run_call(instance, [&](auto& call) { write_all(call, Job<Nodes>{&nodes, nullptr}...); }, &trace);
+  run_jobs(instance, &trace, job_for(nodes, nullptr)...);
   return "expression:\n" + outline.text() + trace.text();
 }
 
