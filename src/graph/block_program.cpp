@@ -154,8 +154,7 @@ void BlockProgram::run(const RowBlock& rows, Workspace& workspace, bool fills_pl
 
 void BlockProgram::store(HostCall& call) const {
   const index_t blocks = work_ == 0 ? 0 : ceil_div(rows_, block_rows_);
-  const index_t tasks =
-      smaller(blocks, std::clamp<index_t>(rows_ / ceil_div(task_grain, larger(work_, 1)), 1, max_tasks));
+  const index_t tasks = smaller(blocks, tasks_for(rows_, work_));
   // For each output and task. The tasks come from the sizes alone, so the bits repeat.
   std::vector<std::vector<double>> sums(outputs_.size(), std::vector<double>(static_cast<std::size_t>(tasks)));
   const Label label{instructions_[outputs_.back()].step->name, "steps of a graph, a block of rows at a time"};

@@ -110,21 +110,35 @@ SEGUE_INLINE To narrow_to_short(float value) {
   return value;
 }
 
+/// `value`, but the optimiser no longer knows how it was made. So no flag lets it merge that step with the next.
+template <class V>
+SEGUE_INLINE V opaque(V value) {
+  if constexpr (lanes_of<V> > 1) {
+    value.raw = opaque(value.raw);
+  } else {
+#if defined(SEGUE_DEVICE_PASS)
+#elif defined(__SSE2__)
+    if constexpr (sizeof value < 16 && !std::is_arithmetic_v<V>) {
+      value = bits_as<V>(opaque(bits_as<double>(value)));
+    } else {
+      asm("" : "+v"(value));
+    }
+#elif defined(__aarch64__)
+    asm("" : "+w"(value));
+#else
+    asm("" : "+m"(value));
+#endif
+  }
+  return value;
+}
+
 /// Keeps the compiler from fusing the product `value` into a later addition. It would do so in one kernel and not in
 /// the next, and a value that is computed twice must come out the same.
 template <class V>
 SEGUE_INLINE void keep_rounded([[maybe_unused]] V& value) {
-  if constexpr (lanes_of<V> > 1) {
-    keep_rounded(value.raw);
-  } else {
-#if !defined(SEGUE_DEVICE_PASS) && defined(__AVX512F__)
-    asm("" : "+v"(value));
-#elif !defined(SEGUE_DEVICE_PASS) && defined(__FMA__)
-    asm("" : "+x"(value));
-#elif !defined(SEGUE_DEVICE_PASS) && defined(__aarch64__)
-    asm("" : "+w"(value));
+#if defined(__FMA__) || defined(__FMA4__) || defined(__AVX512F__) || !defined(__SSE2__) || defined(SEGUE_FAST_MATH)
+  value = opaque(value);
 #endif
-  }
 }
 
 template <OneOf<float, double> T>

@@ -1,18 +1,40 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
+#include <mutex>
 #include <numeric>
 #include <segue/kernels/host/tasks.hpp>
+#include <span>
 #include <vector>
 
 namespace segue::detail {
 namespace {
 
-/// A worker's own run of tasks. Neighbouring tasks write the same huge pages, so a worker finishes its own run before
-/// it helps with another.
-struct alignas(64) Queue {
-  std::atomic<index_t> next;
-  index_t end = 0;
+/// An exception must not leave a worker. This keeps that of the earliest task, which one thread would have met first.
+class FirstFailure {
+ public:
+  /// Does nothing if this task or an earlier one has failed.
+  void attempt(FunctionRef<void(index_t, int)> task, index_t number, int worker) {
+    if (number >= number_) return;
+    try {
+      task(number, worker);
+    } catch (...) {
+      const std::scoped_lock lock(mutex_);
+      if (number >= number_) return;
+      number_ = number;
+      exception_ = std::current_exception();
+    }
+  }
+
+  void rethrow() const {
+    if (exception_) std::rethrow_exception(exception_);
+  }
+
+ private:
+  std::atomic<index_t> number_ = max_index;
+  std::mutex mutex_;
+  std::exception_ptr exception_;
 };
 
 }  // namespace
@@ -22,33 +44,39 @@ void HostCall::run_tasks(const Label& label, index_t tasks, FunctionRef<void(ind
   if (tasks == 1) return task(0, 0);
 
   const auto workers = static_cast<int>(smaller(workers_, tasks));
-  std::vector<Queue> queues(static_cast<std::size_t>(workers));
-  for (index_t worker = 0; Queue & queue : queues) {
+  if (std::ssize(queues_) < workers) queues_ = std::vector<Queue>(static_cast<std::size_t>(workers));
+  for (index_t worker = 0; Queue & queue : std::span(queues_.begin(), queues_.begin() + workers)) {
     queue.next = worker * tasks / workers;
     queue.end = ++worker * tasks / workers;
   }
+  FirstFailure failure;
   launch(label.text(), workers, [&](int worker) {
     for (int turn = 0; turn < workers; ++turn) {
-      Queue& queue = queues[static_cast<std::size_t>((worker + turn) % workers)];
-      for (index_t number = queue.next++; number < queue.end; number = queue.next++) task(number, worker);
+      Queue& queue = queues_[static_cast<std::size_t>((worker + turn) % workers)];
+      for (index_t number = queue.next++; number < queue.end; number = queue.next++)
+        failure.attempt(task, number, worker);
     }
   });
+  failure.rethrow();
 }
 
 void HostCall::run_in_turn(const Label& label, index_t tasks, FunctionRef<void(index_t, int)> task,
                            FunctionRef<void(index_t, int)> commit) {
-  // Numbers are taken in order, so a worker only ever waits for one that is running.
+  // Numbers are taken in order, so a worker only ever waits for one that is running. A failed task still takes its
+  // turn.
   std::atomic<index_t> next = 0;
   std::atomic<index_t> committed = 0;
+  FirstFailure failure;
   run_tasks(label, smaller(workers_, tasks), [&](index_t, int worker) {
     for (index_t number = next++; number < tasks; number = next++) {
-      task(number, worker);
+      failure.attempt(task, number, worker);
       for (index_t seen = committed; seen != number; seen = committed) committed.wait(seen);
-      commit(number, worker);
+      failure.attempt(commit, number, worker);
       ++committed;
       committed.notify_all();
     }
   });
+  failure.rethrow();
 }
 
 void HostCall::run_shares(const Label& label, const Shares& shares, FunctionRef<void(index_t, index_t)> part) {

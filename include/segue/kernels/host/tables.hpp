@@ -76,7 +76,7 @@ class TableReduction {
   void fold(const Sink<typename R::Result>& sink) const {
     const index_t cells = segments_ * width_;
     const index_t unfolded = folds_in_turn_ ? 1 : chunks_.parts();
-    const Shares shares(cells, larger(1, smaller(cells * unfolded / task_grain, max_tasks)));
+    const Shares shares(cells, tasks_for(cells * unfolded));
     call_->run_shares({"fold", "the private tables, in order"}, shares, [&](index_t begin, index_t end) {
       for_each_block(begin, end, sink.capacity, [&](index_t first, index_t count) {
         for (index_t next = 1; next < unfolded; ++next) merge(table_at(0) + first, table_at(next) + first, count);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <segue/core/function_ref.hpp>
 #include <segue/kernels/call.hpp>
+#include <vector>
 
 namespace segue::detail {
 
@@ -10,19 +12,20 @@ inline constexpr index_t task_grain = 32768;
 /// Enough to balance 64 threads.
 inline constexpr index_t max_tasks = 256;
 
+/// How many tasks some items are worth, if each stands for `cost` element operations.
+constexpr index_t tasks_for(index_t items, index_t cost = 1) {
+  return larger(1, smaller(items / ceil_div(task_grain, larger(cost, 1)), max_tasks));
+}
+
 /// Cuts `[0, count)` into nearly equal parts, at multiples of 64 so that no two tasks share a cache line.
 class Shares {
  public:
   Shares(index_t count, index_t parts) : count_(count), share_(ceil_div(ceil_div(larger(count, 1), parts), 64) * 64) {}
 
   static Shares by_work(index_t count, index_t limit = max_tasks) {
-    return {count, larger(1, smaller(count / task_grain, limit))};
+    return {count, smaller(tasks_for(count), larger(limit, 1))};
   }
-
-  /// For items that each stand for `cost` element operations.
-  static Shares by_cost(index_t count, index_t cost) {
-    return {count, larger(1, smaller(count / ceil_div(task_grain, cost), max_tasks))};
-  }
+  static Shares by_cost(index_t count, index_t cost) { return {count, tasks_for(count, cost)}; }
 
   index_t parts() const { return ceil_div(count_, share_); }
   index_t begin(index_t part) const { return part * share_; }
@@ -43,6 +46,7 @@ class HostCall : public Call {
   int workers() const { return workers_; }
 
   /// Runs `task(number, worker)` for each number. A single task runs on the calling thread, without a launch.
+  /// If tasks throw, the caller gets the exception of the earliest.
   void run_tasks(const Label& label, index_t tasks, FunctionRef<void(index_t, int)> task);
 
   /// Runs `task(number, worker)` for each number, and then `commit` with the same arguments. The commits take turns, in
@@ -59,9 +63,18 @@ class HostCall : public Call {
   static void finish() {}
 
  private:
+  /// A worker's own run of tasks. Neighbouring tasks write the same huge pages, so a worker finishes its own run before
+  /// it helps with another.
+  struct alignas(64) Queue {
+    std::atomic<index_t> next;
+    index_t end = 0;
+  };
+
   virtual void launch(const std::string& label, int workers, FunctionRef<void(int)> worker) = 0;
 
   int workers_;
+  /// Kept from launch to launch, so that the one that completes an output cannot run out of memory.
+  std::vector<Queue> queues_;
 };
 
 /// `cost` is how many element operations one call of `f` stands for.
