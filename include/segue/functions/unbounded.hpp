@@ -1,0 +1,77 @@
+#pragma once
+
+// A double's sign, class and exponent, read from its bits so that -ffast-math can assume nothing about them.
+
+#include <cstdint>
+#include <segue/core/float16.hpp>
+#include <segue/simd/scalar.hpp>
+
+namespace segue::detail::inline SEGUE_TARGET::complex_math {
+
+inline constexpr std::uint64_t sign_bit = 0x8000'0000'0000'0000;
+inline constexpr std::uint64_t infinity_bits = 0x7ff0'0000'0000'0000;
+
+SEGUE_INLINE std::uint64_t bits_of(double x) { return bits_as<std::uint64_t>(simd::opaque(x)); }
+SEGUE_INLINE double from_bits(std::uint64_t bits) { return simd::opaque(bits_as<double>(bits)); }
+SEGUE_INLINE std::uint64_t magnitude_bits(double x) { return bits_of(x) & ~sign_bit; }
+
+SEGUE_INLINE double plus_infinity() { return from_bits(infinity_bits); }
+SEGUE_INLINE bool is_finite(double x) { return magnitude_bits(x) < infinity_bits; }
+SEGUE_INLINE bool is_infinite(double x) { return magnitude_bits(x) == infinity_bits; }
+SEGUE_INLINE bool is_nan(double x) { return magnitude_bits(x) > infinity_bits; }
+SEGUE_INLINE bool is_zero(double x) { return !is_nan(x) && x == 0; }
+SEGUE_INLINE bool has_minus_sign(double x) { return bits_of(x) >= sign_bit; }
+
+SEGUE_INLINE double times_sign_of(double x, double y) { return from_bits(bits_of(x) ^ (bits_of(y) & sign_bit)); }
+
+/// -1023 for zero and for subnormal numbers, and 1024 for what is not finite.
+SEGUE_INLINE int exponent_of(double x) { return static_cast<int>(magnitude_bits(x) >> 52U) - 1023; }
+
+/// The exponent cut to a multiple of 256, which leaves 0 for any number of ordinary size.
+SEGUE_INLINE int coarse_exponent_of(double x) { return exponent_of(x) / 256 * 256; }
+
+/// The nearest normal number to 2^n.
+SEGUE_INLINE double power_of_two(int n) {
+  const int biased = 1023 + (n < -1022 ? -1022 : (n > 1023 ? 1023 : n));
+  return from_bits(static_cast<std::uint64_t>(biased) << 52U);
+}
+
+/// x * 2^n, in two steps since 2^n itself may be out of range.
+SEGUE_INLINE double scaled(double x, int n) {
+  return simd::opaque(simd::opaque(simd::opaque(x) * power_of_two(n / 2)) * power_of_two(n - n / 2));
+}
+
+/// A number that rounds as a double does, but neither overflows nor underflows until it is made a double again.
+class Unbounded {
+ public:
+  SEGUE_FUNCTION explicit Unbounded(double x, int exponent = 0)
+      : fraction_(scaled(x, -exponent_of(x))), exponent_(is_zero(x) ? exponent_of_zero : exponent + exponent_of(x)) {}
+
+  SEGUE_FUNCTION explicit operator double() const { return scaled(fraction_, exponent_); }
+
+  SEGUE_FUNCTION Unbounded operator-() const { return Unbounded(-fraction_, exponent_); }
+  SEGUE_FUNCTION Unbounded operator-(Unbounded other) const { return *this + -other; }
+  SEGUE_FUNCTION Unbounded operator+(Unbounded other) const {
+    const int common = exponent_ < other.exponent_ ? other.exponent_ : exponent_;
+    return Unbounded(scaled(fraction_, exponent_ - common) + scaled(other.fraction_, other.exponent_ - common), common);
+  }
+  SEGUE_FUNCTION Unbounded operator*(Unbounded other) const {
+    return Unbounded(fraction_ * other.fraction_, exponent_ + other.exponent_);
+  }
+  SEGUE_FUNCTION Unbounded operator/(Unbounded other) const {
+    return Unbounded(fraction_ / other.fraction_, exponent_ - other.exponent_);
+  }
+
+  SEGUE_FUNCTION bool is_smaller_than(Unbounded other) const {
+    return math::fabs(static_cast<double>(*this / other)) < 1;
+  }
+
+ private:
+  /// So low that the other term of a sum always sets the scale.
+  static constexpr int exponent_of_zero = -(1 << 24);
+
+  double fraction_;
+  int exponent_;
+};
+
+}  // namespace segue::detail::inline SEGUE_TARGET::complex_math
