@@ -6,6 +6,8 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdint>
@@ -13,6 +15,8 @@
 #include <iterator>
 #include <random>
 #include <string>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "support/scratch_folder.hpp"
@@ -97,6 +101,22 @@ TEST_CASE("load_npy reads rank 0, empty arrays, odd bools and Python 2's headers
   CHECK(std::string(reinterpret_cast<const char*>(flags.data()), 3) == std::string{0, 1, 1});
 }
 
+TEST_CASE("load_npy takes NumPy's other spellings of a type") {
+  const auto file = [](const std::string& descr, const auto& value) {
+    return npy_bytes(npy_dictionary(descr, "()"), {reinterpret_cast<const char*>(&value), sizeof value});
+  };
+  for (const char* descr : {"'float32'", "'single'", "'f'", "'=f'", "'f4'", "u'f4'", "'()f4'", "('f4', ())"}) {
+    CAPTURE(descr);
+    CHECK(*load_npy_bytes<float, 0>(file(descr, 1.5F)).data() == 1.5F);
+  }
+  CHECK(*load_npy_bytes<double, 0>(file("'float'", 2.5)).data() == 2.5);
+  CHECK(*load_npy_bytes<long, 0>(file("'l'", -7L)).data() == -7);
+  CHECK(*load_npy_bytes<bool, 0>(file("'?'", true)).data());
+  CHECK(*load_npy_bytes<std::int8_t, 0>(file("'b'", std::int8_t{-3})).data() == -3);
+  CHECK(*load_npy_bytes<std::int16_t, 0>(npy_bytes(npy_dictionary("'>h'", "()"), {1, 2})).data() == 258);
+  CHECK(*load_npy_bytes<std::int16_t, 0>(npy_bytes(npy_dictionary("'<h'", "()"), {1, 2})).data() == 513);
+}
+
 TEST_CASE("load_npy names what is wrong with a file before it allocates") {
   const auto with = [](const std::string& descr, const std::string& shape) {
     return npy_bytes(npy_dictionary(descr, shape), std::string(12, 'x'));
@@ -109,6 +129,10 @@ TEST_CASE("load_npy names what is wrong with a file before it allocates") {
       {with("'<U3'", "(1, 1)"), "it holds strings ('<U3')"},
       {with("'<M8[s]'", "(1, 1)"), "it holds dates or times ('<M8[s]')"},
       {with("'<i0'", "(2, 3)"), "it holds an unknown type ('<i0')"},
+      {with("'<int16'", "(2, 3)"), "it holds an unknown type ('<int16')"},
+      {with("'h2'", "(2, 3)"), "it holds an unknown type ('h2')"},
+      {with("'i2,i2'", "(1, 3)"), "it holds an unknown type ('i2,i2')"},
+      {with("('<i2', (3,))", "(2, 1)"), "it holds blocks of elements"},
       {with("[('a', '<i2')]", "(2, 3)"), "it holds records with named fields"},
       {with("'<i2'", "(1000000, 1000000)"), "takes 2000000000000 bytes, but 12 follow the header"},
       {with("'<i2'", "(1, 3)"), "it holds more than one array's data"},
@@ -190,6 +214,59 @@ TEST_CASE("save_npy writes through a link and keeps the file's permissions") {
   CHECK(std::filesystem::is_symlink(link));
   CHECK(stored_elements(segue::load_npy<float, 1>(file)) == std::vector<float>{1, 2});
   CHECK(std::filesystem::status(file).permissions() == (perms::owner_read | perms::owner_write));
+}
+
+TEST_CASE("save_npy follows a chain of links to a file that does not exist yet") {
+  namespace fs = std::filesystem;
+  const support::ScratchFolder folder;
+  const fs::path& root = folder.path();
+  fs::create_directories(root / "runs/new");
+  fs::create_directory_symlink("runs/new", root / "latest");
+  fs::create_symlink(root / "latest/second.npy", root / "first.npy");
+  fs::create_symlink("../x.npy", root / "runs/new/second.npy");
+
+  segue::save_npy(root / "first.npy", segue::tensor<float>({1, 2}));
+  CHECK(fs::is_symlink(root / "first.npy"));
+  CHECK(fs::is_symlink(root / "runs/new/second.npy"));
+  CHECK(stored_elements(segue::load_npy<float, 1>(root / "runs/x.npy")) == std::vector<float>{1, 2});
+}
+
+TEST_CASE("save_npy keeps a link that leads nowhere, and says why") {
+  const auto [target, cause] = GENERATE(table<std::string, std::string>(
+      {{"link.npy", "Too many levels of symbolic links"}, {"absent/x.npy", "No such file or directory"}}));
+  const support::ScratchFolder folder;
+  const auto link = folder.path() / "link.npy";
+  std::filesystem::create_symlink(target, link);
+  CHECK_THROWS_WITH(segue::save_npy(link, segue::tensor<float>({1, 2})), Catch::Matchers::EndsWith(cause));
+  CHECK(std::filesystem::read_symlink(link) == target);
+}
+
+TEST_CASE("load_npy and save_npy refuse a pipe") {
+  const support::ScratchFolder folder;
+  const auto path = folder.path() / "pipe";
+  REQUIRE(::mkfifo(path.c_str(), 0600) == 0);
+  const auto refusal = Catch::Matchers::EndsWith("it is not a regular file");
+  CHECK_THROWS_WITH(segue::save_npy(path, segue::tensor<float>({1, 2})), refusal);
+  CHECK_THROWS_WITH((segue::load_npy<float, 1>(path)), refusal);
+  CHECK(std::filesystem::is_fifo(path));
+}
+
+TEST_CASE("save_npy keeps the owner of a file with the longest name, and leaves its hard links alone") {
+  const support::ScratchFolder folder;
+  const auto path = folder.write(std::string(255, 'x'), "old"), twin = folder.path() / "twin";
+  std::filesystem::create_hard_link(path, twin);
+  if (::geteuid() == 0) std::ignore = ::chown(path.c_str(), 1234, 5678);
+  const auto owner_and_group = [&] {
+    struct stat status{};
+    REQUIRE(::stat(path.c_str(), &status) == 0);
+    return std::pair(status.st_uid, status.st_gid);
+  };
+  const auto before = owner_and_group();
+
+  segue::save_npy(path, segue::tensor<float>({1, 2}));
+  CHECK(stored_elements(segue::load_npy<float, 1>(path)) == std::vector<float>{1, 2});
+  CHECK(owner_and_group() == before);
+  CHECK(std::filesystem::file_size(twin) == 3);
 }
 
 TEST_CASE("a mutated .npy header is refused, or gives an array that can exist") {

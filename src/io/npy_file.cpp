@@ -31,6 +31,7 @@ class InputFile {
  public:
   explicit InputFile(const std::filesystem::path& path) {
     std::error_code error;
+    if (std::filesystem::is_other(path, error)) throw Error("it is not a regular file");
     remaining_ = std::filesystem::file_size(path, error);
     if (error) throw Error(error.message());
     stream_.open(path, std::ios::binary);

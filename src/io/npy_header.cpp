@@ -1,4 +1,5 @@
 #include <segue/core/error.hpp>
+#include <segue/io/npy_descr.hpp>
 #include <segue/io/npy_header.hpp>
 
 #include <algorithm>
@@ -45,6 +46,7 @@ class LiteralScanner {
   }
 
   std::string_view string() {
+    if (rest_.starts_with("u'") || rest_.starts_with("u\"")) advance(1);  // Python 2 marked Unicode strings so.
     const bool opened = rest_.starts_with('\'') || rest_.starts_with('"');
     const std::size_t close = opened ? rest_.find(rest_.front(), 1) : std::string_view::npos;
     if (close == std::string_view::npos) fail("a string");
@@ -90,20 +92,6 @@ class LiteralScanner {
   std::string_view rest_;
 };
 
-bool is_number_type(NpyType type) {
-  const auto within = [&](std::size_t low, std::size_t high) {
-    return std::has_single_bit(type.bytes) && low <= type.bytes && type.bytes <= high;
-  };
-  switch (type.kind) {
-    case 'b': return type.bytes == 1;
-    case 'i':
-    case 'u': return within(1, 8);
-    case 'f': return within(2, 16);
-    case 'c': return within(8, 32);
-    default: return false;
-  }
-}
-
 std::string other_contents(char kind) {
   switch (kind) {
     case 'O': return "Python objects";
@@ -115,22 +103,23 @@ std::string other_contents(char kind) {
   }
 }
 
-// A type is a byte order, a letter and a size, such as '<f4'.
+// A string such as '<f4', or a pair of that and the shape of a block.
 void parse_descr(LiteralScanner& scanner, NpyHeader& header) {
   if (scanner.take("[")) throw Error("it holds records with named fields, not numbers");
-  const std::string_view descr = scanner.string();
-  std::string_view rest = descr;
-  const char order = rest.find_first_of("<>|=") == 0 ? rest.front() : '\0';
-  if (order != '\0') rest.remove_prefix(1);
-  if (rest.empty()) throw Error("its header names no type");
-
-  NpyType type{rest.front(), 0};
-  const char* const last = std::to_address(rest.end());
-  if (std::from_chars(std::to_address(rest.begin() + 1), last, type.bytes).ptr != last || !is_number_type(type)) {
-    throw Error("it holds " + other_contents(type.kind) + " (" + header_excerpt(descr) + "), not numbers");
+  const bool paired = scanner.take("(");
+  const std::string_view text = scanner.string();
+  if (paired) {
+    scanner.expect(",");
+    const bool single = scanner.take("1") || std::ranges::all_of(scanner.extents(), [](auto n) { return n == 1; });
+    if (!single || !scanner.take(")")) throw Error("it holds blocks of elements, not numbers");
   }
-  header.type = type;
-  header.swapped = (order == '<' || order == '>') && order != native_order;
+
+  const std::size_t letter = text.find_first_not_of("<>|=");
+  if (letter == std::string_view::npos) throw Error("its header names no type");
+  const auto descr = parse_npy_descr(text);
+  if (!descr) throw Error("it holds " + other_contents(text[letter]) + " (" + header_excerpt(text) + "), not numbers");
+  header.type = descr->type;
+  header.swapped = descr->swapped;
 }
 
 // Zero extents are left out, because even an empty array's strides must fit.

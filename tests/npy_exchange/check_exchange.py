@@ -5,6 +5,7 @@ import itertools
 import subprocess
 import sys
 import tempfile
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 
 INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 TYPES = ["bool", *INTEGERS, "float16", "float32", "float64", "complex64", "complex128"]
+FOREIGN_ORDER = ">" if sys.byteorder == "little" else "<"
 FLOAT32_SHAPES: list[tuple[int, ...]] = [(), (0,), (7,), (0, 3), (2, 0, 4), (31, 29, 23), (2, 3, 1, 4, 2, 3)]
 
 
@@ -42,12 +44,36 @@ def write_spellings(array: NDArray[Any], folder: Path, stem: str) -> Iterator[st
         yield name
 
 
+def descrs(dtype: np.dtype[Any]) -> Iterator[str]:
+    """Every name and code, in any byte order, that this NumPy takes for the type."""
+    names = {name for name in np.sctypeDict if isinstance(name, str)} | {*np.typecodes["All"], dtype.str[1:]}
+    for order, name in itertools.product(("", "<", ">", "=", "|"), sorted(names)):
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", DeprecationWarning)
+                found = np.dtype(order + name)
+        except TypeError:
+            continue
+        if found.name == dtype.name:
+            yield order + name
+
+
+def write_descrs(array: NDArray[Any], folder: Path, stem: str) -> Iterator[str]:
+    """Writes the array with each spelling of its type, and gives the files' names."""
+    for index, descr in enumerate(descrs(array.dtype)):
+        name = f"{stem}.descr{index}.npy"
+        with (folder / name).open("wb") as file:
+            np.lib.format.write_array_header_1_0(file, {"descr": descr, "fortran_order": False, "shape": array.shape})
+            file.write((array.byteswap() if descr[0] == FOREIGN_ORDER else array).tobytes())
+        yield name
+
+
 def main(program: str) -> None:
     with tempfile.TemporaryDirectory() as inputs, tempfile.TemporaryDirectory() as outputs:
         expected: dict[str, NDArray[Any]] = {"expression.npy": np.array([[0, 1, 2], [10, 11, 12]], dtype=np.int32)}
         for index, array in enumerate(arrays()):
-            names = write_spellings(array, Path(inputs), f"{array.dtype}.{array.ndim}.{index}")
-            expected |= dict.fromkeys(names, array)
+            for write in (write_spellings, write_descrs):
+                expected |= dict.fromkeys(write(array, Path(inputs), f"{array.dtype}.{array.ndim}.{index}"), array)
         subprocess.run([program, inputs, outputs], check=True)
         for name, array in expected.items():
             result = np.load(Path(outputs, name))
