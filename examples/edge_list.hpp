@@ -2,21 +2,23 @@
 #pragma once
 
 #include <algorithm>
-#include <cctype>
-#include <cerrno>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
-#include <initializer_list>
+#include <limits>
 #include <memory>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
 #include <vector>
+
+#include "edge_fields.hpp"
+#include "edge_header.hpp"
+#include "text_lines.hpp"
 
 namespace examples {
 
@@ -27,138 +29,172 @@ struct EdgeList {
 
 namespace edge_list_detail {
 
-using Fields = std::vector<std::string_view>;
-
-inline constexpr std::string_view blanks = " \t\r";
-
-inline std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
-inline bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> prefixes) {
-  const auto same_letter = [](unsigned char a, unsigned char b) { return std::tolower(a) == b; };
-  return std::ranges::any_of(prefixes, [&](std::string_view prefix) {
-    return std::ranges::equal(name.substr(0, prefix.size()), prefix, same_letter);
-  });
-}
-
-// A # that touches an id, as in `1 2#3`, or that begins a spreadsheet's error value, starts no comment.
-inline std::string_view without_comment(std::string_view line) {
-  for (std::size_t i = line.find('#'); i != std::string_view::npos; i = line.find('#', i + 1)) {
-    if (i > 0 && blanks.find(line[i - 1]) == std::string_view::npos) continue;
-    if (starts_with_any(line.substr(i), {"#n/a", "#ref!", "#value!", "#div/0!", "#name?", "#num!", "#null!"})) continue;
-    return line.substr(0, i);
-  }
-  return line;
-}
-
-// A line has one kind of separator, so that `1,234;` is a bad id and not an edge.
-inline Fields split(std::string_view line) {
-  const auto has = [&](char c) { return line.find(c) != std::string_view::npos; };
-  const std::string_view separators = has(';') ? ";" : has(',') ? "," : blanks;
-  Fields fields;
-  for (line = trim(line); !line.empty();) {
-    const std::size_t end = std::min(line.find_first_of(separators), line.size());
-    std::string_view field = trim(line.substr(0, end));
-    if (field.size() >= 2 && field.front() == '"' && field.back() == '"') field = field.substr(1, field.size() - 2);
-    fields.push_back(field);
-    line = trim(line.substr(std::min(end + 1, line.size())));
-  }
-  // Spreadsheets pad rows with empty cells.
-  while (!fields.empty() && fields.back().empty()) fields.pop_back();
-  return fields;
-}
-
-// Anything that could be a mistyped number is not a name.
-inline bool is_column_name(std::string_view field) {
-  if (field.empty()) return false;
-  const auto first = static_cast<unsigned char>(field.front());
-  if (first >= 0x80) return field.find_first_of("0123456789") == std::string_view::npos;
-  return std::isalpha(first) != 0 || first == '_';
-}
-
-inline bool is_header(const Fields& fields) {
-  return fields.size() >= 2 && std::ranges::all_of(fields, is_column_name);
-}
-
-inline bool names_target_first(const Fields& header) {
-  return starts_with_any(header[0], {"to", "target", "dst", "dest"}) &&
-         starts_with_any(header[1], {"from", "source", "src"});
-}
-
-// Short and printable, whatever the file holds.
-inline std::string excerpt(std::string_view text) {
-  constexpr std::size_t limit = 40;
-  std::string shown(text.substr(0, limit));
-  std::ranges::replace_if(shown, [](unsigned char c) { return c != '\t' && std::isprint(c) == 0; }, '?');
-  return "'" + shown + (text.size() > limit ? "...'" : "'");
-}
-
-inline std::int64_t parse_id(std::string_view field) {
-  std::int64_t id = 0;
-  const char* const last = std::to_address(field.end());
-  const auto [end, error] = std::from_chars(std::to_address(field.begin()), last, id);
-  if (error == std::errc::result_out_of_range) throw std::invalid_argument(excerpt(field) + " does not fit in 64 bits");
-  if (field.empty()) throw std::invalid_argument("an id is missing");
-  if (end != last) throw std::invalid_argument(excerpt(field) + " is not an integer id");
-  return id;
-}
-
-class Parser {
+/// The first row fixes the separator. The line above it is the header, and any lines above that are titles.
+class Reader {
  public:
-  /// Throws std::invalid_argument with the cause.
-  void read_line(std::string_view line) {
-    if (line.find('\0') != std::string_view::npos) throw std::invalid_argument("this is not text; save it as UTF-8");
-    line = trim(line);
-    if (line.find('\r') != std::string_view::npos) throw std::invalid_argument("lines must end in LF or CRLF, not CR");
-    line = trim(without_comment(line));
-    const Fields fields = split(line);
-    if (fields.empty()) return;
-    if (std::exchange(first_row_, false) && is_header(fields)) {
-      target_first_ = names_target_first(fields);
-      return;
-    }
-    if (fields.size() != 2) {
-      throw std::invalid_argument("expected 2 ids, but " + excerpt(line) + " has " + std::to_string(fields.size()) +
-                                  (fields.size() == 1 ? " field" : " fields"));
-    }
-    (target_first_ ? edges.to : edges.from).push_back(parse_id(fields[0]));
-    (target_first_ ? edges.from : edges.to).push_back(parse_id(fields[1]));
-  }
+  explicit Reader(const std::filesystem::path& path) : path_(path), lines_(path) {}
 
-  EdgeList edges;
+  EdgeList edges_between(std::int64_t begin, std::int64_t end) {
+    EdgeList edges;
+    const auto add = [&](const Line& row) {
+      const auto [from, to] = parse_edge(row);
+      if (row.offset < begin || row.offset >= end) return;
+      edges.from.push_back(from);
+      edges.to.push_back(to);
+    };
+    Line line;
+    if (!read_first_row(line)) return edges;
+    add(line);
+    lines_.skip_to(begin);
+    while (read_filled(line) && line.offset < end) add(line);
+    return edges;
+  }
 
  private:
-  bool first_row_ = true;
-  bool target_first_ = false;
+  [[noreturn]] void fail(const Line& line, const std::string& cause) const {
+    throw std::runtime_error(path_.string() + ": line " + std::to_string(lines_.number_of(line)) + ": " + cause);
+  }
+
+  bool read_filled(Line& line) {
+    while (lines_.read(line)) {
+      if (contains(line.text, '\0')) return true;
+      line.text = without_comment(line.text);
+      if (line.text.find_first_not_of(" \t,;\"") != std::string::npos) return true;
+    }
+    return false;
+  }
+
+  bool read_first_row(Line& line) {
+    // A file with names for ids has no first row, and should not be held in memory to learn that.
+    constexpr std::size_t most_lines_above = 100;
+    std::vector<Line> above;
+    while (above.size() <= most_lines_above && read_filled(line)) {
+      require_text(line);
+      if (begins_rows(line, above)) {
+        if (!above.empty()) read_header(above, line);
+        return true;
+      }
+      above.push_back(line);
+    }
+    if (above.empty() || Header(split(above.back().text, separator_)).names_both_ends()) return false;
+    const bool headed = header_on(above.front()).is_valid();
+    if (!headed || above.size() > 1) parse_edge(above[headed ? 1 : 0]);
+    return false;
+  }
+
+  bool begins_rows(const Line& line, const std::vector<Line>& above) {
+    if (!above.empty()) {
+      const Header header(split(above.back().text, separator_));
+      if (header.names_both_ends() && split(line.text, separator_).size() == header.names.size()) return true;
+    }
+    separator_ = separator_of(line.text);
+    const Fields fields = split(line.text, separator_);
+    const auto is_value = [](std::string_view field) { return is_integer(field) || is_missing_value(field); };
+    // A title may begin with a year.
+    return !fields.empty() && is_value(fields[0]) && (fields.size() <= 2 || is_value(fields[1]));
+  }
+
+  // A header that was typed above exported rows may lack their separator.
+  Header header_on(const Line& line) const {
+    const Fields names = split(line.text, separator_);
+    return Header(names.size() > 1 ? names : split(line.text, separator_of(line.text)));
+  }
+
+  void read_header(const std::vector<Line>& above, const Line& first_row) {
+    const Line& line = above.back();
+    const Header header = header_on(line);
+    if (!header.is_valid()) parse_edge(line);  // It is a bad row, and this names the fault.
+    if (header.names_both_ends()) return choose_columns(header, line, split(first_row.text, separator_).size());
+    if (header.names.size() == 2 && std::max(header.sources.size(), header.targets.size()) == 2) fail_on_ends(line);
+    // If a title could be the header, the line that was taken for the header could be a bad row.
+    for (const Line& title : std::span(above).first(above.size() - 1)) {
+      const Header rival(split(title.text, separator_));
+      if (rival.names.size() == 2 && (title.number + 1 == line.number || rival.names_both_ends())) {
+        fail(line, excerpt(line.text) + " is not a pair of ids; if it is the header, put a # before line " +
+                       std::to_string(title.number));
+      }
+    }
+  }
+
+  void choose_columns(const Header& header, const Line& line, std::size_t row_size) {
+    const std::size_t source = header.sources.front(), target = header.targets.front();
+    if (row_size > 2 && row_size <= header.names.size()) {
+      if (header.names_weights()) fail(line, "edges cannot have weights; remove that column");
+      if (header.sources.size() > 1 || header.targets.size() > 1) fail_on_ends(line);
+      from_ = source;
+      to_ = target;
+      width_ = header.names.size();
+      return;
+    }
+    // The first row may leave its last cells empty.
+    const bool ends_come_first = std::max(source, target) == 1;
+    if (separator_ != ' ' && ends_come_first && !header.names_weights()) width_ = header.names.size();
+    if (target < source) {
+      // Spaces do not show where a name ends, so `links to a page from another` may be a header or a title.
+      const bool split_like_rows = split(line.text, separator_).size() > 1;
+      if (target > 0 && split_like_rows) fail_on_ends(line);
+      if (target == 0) std::swap(from_, to_);
+    }
+  }
+
+  [[noreturn]] void fail_on_ends(const Line& header) const {
+    fail(header, excerpt(header.text) + " leaves the direction unclear; name one column source and one target");
+  }
+
+  void require_text(const Line& line) const {
+    if (contains(line.text, '\0')) fail(line, "this is not text; save it as UTF-8");
+  }
+
+  std::pair<std::int64_t, std::int64_t> parse_edge(const Line& row) const {
+    require_text(row);
+    const Fields fields = split(row.text, separator_);
+    // Among blanks an empty cell leaves no trace, and would shift the cells after it.
+    const std::size_t fewest = separator_ == ' ' ? width_ : std::max(from_, to_) + 1;
+    if (fields.size() < fewest || fields.size() > width_) {
+      const bool other_separator = fields.size() == 1 && split(row.text, separator_of(row.text)).size() > 1;
+      if (other_separator) fail(row, excerpt(row.text) + " has another separator than the first edge");
+      fail(row, "expected " + (width_ == 2 ? "2 ids" : std::to_string(width_) + " fields") + ", but " +
+                    excerpt(row.text) + " has " + std::to_string(fields.size()) +
+                    (fields.size() == 1 ? " field" : " fields"));
+    }
+    return {parse_id(row, fields[from_]), parse_id(row, fields[to_])};
+  }
+
+  std::int64_t parse_id(const Line& row, std::string_view field) const {
+    std::int64_t id = 0;
+    const char* const last = std::to_address(field.end());
+    const auto [end, error] = std::from_chars(std::to_address(field.begin()), last, id);
+    if (error == std::errc::result_out_of_range) fail(row, excerpt(field) + " does not fit in 64 bits");
+    if (field.empty()) fail(row, "an id is missing");
+    if (end != last) fail(row, excerpt(field) + " is not an integer id");
+    return id;
+  }
+
+  std::filesystem::path path_;
+  TextLines lines_;
+  char separator_ = ' ';
+  std::size_t from_ = 0, to_ = 1, width_ = 2;
 };
+
+inline std::runtime_error unreadable(const std::filesystem::path& path, const std::error_code& cause) {
+  return std::runtime_error(path.string() + ": cannot read it: " + cause.message());
+}
+
+/// The edges on the lines that begin in the bytes from `begin` up to `end`.
+inline EdgeList read_edges(const std::filesystem::path& path, std::int64_t begin, std::int64_t end) try {
+  return Reader(path).edges_between(begin, end);
+} catch (const std::system_error& error) {
+  throw unreadable(path, error.code());
+}
 
 }  // namespace edge_list_detail
 
-/// Ids are separated by tabs, spaces, a comma or a semicolon, and may be quoted. CRLF, a byte-order mark, `#` comments,
-/// blank lines and one header row are allowed; a header such as `target,source` swaps the columns. Anything else, and
-/// a file without edges, throws std::runtime_error with the file, the line and the cause.
+/// Reads the format that docs/examples.md describes. Anything else, and a file without edges, throws
+/// std::runtime_error with the file, the line and the cause.
 inline EdgeList read_edge_list(const std::filesystem::path& path) {
-  const auto failure = [&](const std::string& detail) { return std::runtime_error(path.string() + ": " + detail); };
-  const auto system_failure = [&] { return failure("cannot read it: " + std::generic_category().message(errno)); };
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw system_failure();
-  edge_list_detail::Parser parser;
-  std::string line;
-  for (std::int64_t number = 1; std::getline(file, line); ++number) {
-    if (number == 1 && line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
-    try {
-      parser.read_line(line);
-    } catch (const std::invalid_argument& cause) {
-      throw failure("line " + std::to_string(number) + ": " + cause.what());
-    }
-  }
-  if (file.bad()) throw system_failure();
-  if (parser.edges.from.empty()) throw failure("it has no edges");
-  return std::move(parser.edges);
+  EdgeList edges = edge_list_detail::read_edges(path, 0, std::numeric_limits<std::int64_t>::max());
+  if (edges.from.empty()) throw std::runtime_error(path.string() + ": it has no edges");
+  return edges;
 }
 
 }  // namespace examples
