@@ -14,6 +14,8 @@
 #include <thread>
 #include <vector>
 
+#include "../../examples/mpi/run_with_mpi.hpp"
+
 namespace sg = segue;
 
 namespace {
@@ -138,7 +140,6 @@ double median(std::vector<double> values) {
 }
 
 int compare_layers(int argc, char** argv) {
-  const Kokkos::ScopeGuard kokkos(argc, argv);
   const sg::mpi::Communicator world(MPI_COMM_WORLD);
   const bool is_small = argc == 2 && std::string_view(argv[1]) == "--small";
   if (world.size() != 2 || Space().concurrency() != 1 || argc != (is_small ? 2 : 1)) {
@@ -177,16 +178,11 @@ int compare_layers(int argc, char** argv) {
             << " ms, two plain halves " << 1e3 * apart << " ms\n"
             << "latency between the two ranks:      " << 1e6 * median(latencies) << " us\n"
             << "speed of two plain halves over one: " << plain / apart << " (with no messages)\n"
-            << "speed of two ranks over one rank:   " << one / two << " (target: 1.50 or more)\n"
-            << "time of one rank over plain segue:  " << one / plain << " (target: 1.15 or less)\n";
+            << "speed of two ranks over one rank:   " << one / two << '\n'
+            << "time of one rank over plain segue:  " << one / plain << '\n';
   return EXIT_SUCCESS;
 }
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
-  const int status = compare_layers(argc, argv);
-  MPI_Finalize();
-  return status;
-}
+int main(int argc, char** argv) { return examples::run_with_mpi(argc, argv, compare_layers); }

@@ -11,6 +11,7 @@
 #include "../program.hpp"
 #include "edge_share.hpp"
 #include "graph_share.hpp"
+#include "run_with_mpi.hpp"
 
 namespace {
 
@@ -86,7 +87,6 @@ std::optional<examples::EdgeList> read_input(const sg::mpi::Communicator& world,
 }
 
 int pagerank_mpi(int argc, char** argv) {
-  const Kokkos::ScopeGuard kokkos(argc, argv);
   const sg::mpi::Communicator world(MPI_COMM_WORLD);
   const auto edges = read_input(world, {argv + 1, argv + argc});
   if (!edges) return EXIT_FAILURE;
@@ -99,9 +99,5 @@ int pagerank_mpi(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   setenv("KOKKOS_DISABLE_WARNINGS", "1", /*replace=*/0);
-  MPI_Init(&argc, &argv);
-  // Any other exception ends its rank, and with it the job.
-  const int status = pagerank_mpi(argc, argv);
-  MPI_Finalize();
-  return status;
+  return examples::run_with_mpi(argc, argv, pagerank_mpi);
 }

@@ -3,11 +3,17 @@
 #include <Kokkos_Core.hpp>
 #include <catch2/catch_session.hpp>
 #include <cstdlib>
+#include <iostream>
 #include <segue/core/error.hpp>
 #include <segue/mpi/rows.hpp>
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int provided = MPI_THREAD_SINGLE;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  if (provided < MPI_THREAD_FUNNELED) {
+    std::cerr << "this MPI does not provide MPI_THREAD_FUNNELED\n";
+    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+  }
   // It outlives MPI_Finalize, as a variable of a user's main does.
   const segue::mpi::Rows survivor(MPI_COMM_WORLD, 1);
   const int status = [&] {
