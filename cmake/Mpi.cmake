@@ -46,6 +46,19 @@ if(SEGUE_BUILD_TESTS)
     add_test(NAME mpi.cases.${ranks} COMMAND ${segue_mpiexec} ${ranks} $<TARGET_FILE:segue_mpi_tests> --order lex)
     segue_configure_mpi_test(mpi.cases.${ranks})
   endforeach()
+  add_test(NAME mpi.threads COMMAND "${CMAKE_COMMAND}" -E env OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive
+                                    ${segue_mpiexec} 2 $<TARGET_FILE:segue_mpi_tests> --order lex [threads])
+  segue_configure_mpi_test(mpi.threads)
+
+  segue_add_mpi_program(segue_mpi_plain_init tests segue_mpi_plain_init tests/mpi/start/plain_init.cpp)
+  target_compile_options(segue_mpi_plain_init PRIVATE -O0)
+  add_test(NAME mpi.plain_init COMMAND ${segue_mpiexec} 2 $<TARGET_FILE:segue_mpi_plain_init>)
+  segue_configure_mpi_test(mpi.plain_init)
+
+  # This calls the host compiler itself, which cannot read a CUDA Kokkos.
+  if(SEGUE_TEST_COMPILE_ERRORS AND NOT Kokkos_ENABLE_CUDA)
+    add_subdirectory(tests/mpi/compile_errors)
+  endif()
 endif()
 
 if(SEGUE_BUILD_EXAMPLES)
@@ -60,6 +73,18 @@ if(SEGUE_BUILD_EXAMPLES AND SEGUE_BUILD_TESTS)
               "-Dscratch=${PROJECT_BINARY_DIR}/tests/mpi" -P "${PROJECT_SOURCE_DIR}/tests/mpi/check_pagerank.cmake")
     segue_configure_mpi_test(mpi.pagerank.${ranks})
   endforeach()
+
+  # A sanitizer's library must be loaded before any other.
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+    add_library(segue_mpi_without_threads MODULE tests/mpi/start/without_threads.cpp)
+    target_link_libraries(segue_mpi_without_threads PRIVATE MPI::MPI_CXX)
+    add_dependencies(segue_mpi_programs segue_mpi_without_threads)
+    add_test(NAME mpi.without_threads
+      COMMAND ${segue_mpiexec} 1 "${CMAKE_COMMAND}" -E env LD_PRELOAD=$<TARGET_FILE:segue_mpi_without_threads>
+              $<TARGET_FILE:segue_example_pagerank_mpi> "${PROJECT_SOURCE_DIR}/tests/data/communities.tsv")
+    segue_configure_mpi_test(mpi.without_threads)
+    set_tests_properties(mpi.without_threads PROPERTIES PASS_REGULAR_EXPRESSION "does not provide MPI_THREAD_FUNNELED")
+  endif()
 endif()
 
 if(SEGUE_BUILD_BENCHMARKS)

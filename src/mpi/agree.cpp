@@ -10,50 +10,52 @@
 #include <segue/mpi/communicator.hpp>
 #include <string>
 #include <string_view>
+#include <typeinfo>
+#include <utility>
 #include <vector>
 
 namespace segue::detail {
 namespace {
 
+/// An exception in a form that can travel.
 struct Failure {
   enum class Kind : index_t { other, shape, index };
 
   Kind kind = Kind::other;
   std::string message;
   index_t position = 0;
+  /// Whether `exception_for` gives back the type that was thrown.
+  bool keeps_type = false;
 };
 
-/// Marks an exception that all ranks of a channel are throwing, so that an enclosing `agree` just lets it pass.
-struct KnownToAll {
-  const Channel* channel;
-};
-
-template <class Base>
-struct Shared : Base, KnownToAll {
-  template <class... Arguments>
-  explicit Shared(const Channel& on, const Arguments&... arguments) : Base(arguments...), KnownToAll{&on} {}
-};
-
-[[noreturn]] void throw_on_all(const Channel& channel, const Failure& failure) {
-  if (failure.kind == Failure::Kind::shape) throw Shared<ShapeError>(channel, failure.message);
-  if (failure.kind == Failure::Kind::index) throw Shared<IndexError>(channel, failure.message, failure.position);
-  throw Shared<Error>(channel, failure.message);
+Failure failure_for(const std::exception_ptr& thrown) {
+  if (!thrown) return {};
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const IndexError& error) {
+    return {Failure::Kind::index, error.what(), error.position(), typeid(error) == typeid(IndexError)};
+  } catch (const ShapeError& error) {
+    return {Failure::Kind::shape, error.what(), 0, typeid(error) == typeid(ShapeError)};
+  } catch (const std::exception& error) {
+    return {Failure::Kind::other, error.what(), 0, typeid(error) == typeid(Error)};
+  } catch (...) {
+    return {Failure::Kind::other, "an exception that is not a std::exception"};
+  }
 }
 
-std::optional<Failure> attempt(const Channel& channel, FunctionRef<void()> work) {
+std::exception_ptr exception_for(const Failure& failure) {
+  if (failure.kind == Failure::Kind::shape) return std::make_exception_ptr(ShapeError(failure.message));
+  if (failure.kind == Failure::Kind::index)
+    return std::make_exception_ptr(IndexError(failure.message, failure.position));
+  return std::make_exception_ptr(Error(failure.message));
+}
+
+std::exception_ptr attempt(FunctionRef<void()> work) {
   try {
     work();
-    return std::nullopt;
-  } catch (const std::exception& error) {
-    const auto* known = dynamic_cast<const KnownToAll*>(&error);
-    if (known != nullptr && known->channel == &channel) throw;
-    if (const auto* bad_index = dynamic_cast<const IndexError*>(&error)) {
-      return Failure{Failure::Kind::index, error.what(), bad_index->position()};
-    }
-    const bool is_of_shape = dynamic_cast<const ShapeError*>(&error) != nullptr;
-    return Failure{is_of_shape ? Failure::Kind::shape : Failure::Kind::other, error.what()};
+    return nullptr;
   } catch (...) {
-    return Failure{Failure::Kind::other, "an exception that is not a std::exception"};
+    return std::current_exception();
   }
 }
 
@@ -67,13 +69,13 @@ std::string broadcast(const Channel& channel, int root, std::string text) {
 }
 
 /// `failure` matters only on `culprit`.
-[[noreturn]] void spread_failure(const Channel& channel, const char* operation, int culprit, const Failure& failure) {
+Failure spread_failure(const Channel& channel, const char* operation, int culprit, const Failure& failure) {
   std::array<index_t, 2> numbers{static_cast<index_t>(failure.kind), failure.position};
   require_success(MPI_Bcast(numbers.data(), 2, MPI_INT64_T, culprit, channel.comm()));
   const std::string prefix = error_text(operation, "");
   const std::string cause = failure.message.substr(failure.message.starts_with(prefix) ? prefix.size() : 0);
   const std::string message = prefix + "on rank " + std::to_string(culprit) + ": " + cause;
-  throw_on_all(channel, {static_cast<Failure::Kind>(numbers[0]), broadcast(channel, culprit, message), numbers[1]});
+  return {static_cast<Failure::Kind>(numbers[0]), broadcast(channel, culprit, message), numbers[1]};
 }
 
 /// FNV-1a. Unlike `std::hash`, it is the same in every process.
@@ -84,8 +86,7 @@ index_t fingerprint(std::string_view text) {
 }
 
 /// Blames the first rank whose `claim` is not the most common one.
-[[noreturn]] void spread_dissent(const Channel& channel, const char* operation, Failure::Kind kind,
-                                 const std::string& claim) {
+Failure spread_dissent(const Channel& channel, const char* operation, Failure::Kind kind, const std::string& claim) {
   const index_t own = fingerprint(claim);
   std::vector<index_t> all(static_cast<std::size_t>(channel.size()));
   require_success(MPI_Allgather(&own, 1, MPI_INT64_T, all.data(), 1, MPI_INT64_T, channel.comm()));
@@ -100,13 +101,20 @@ index_t fingerprint(std::string_view text) {
   };
   std::string problem = "the ranks must agree, but " + quote(odd);
   problem += " and " + quote(common);
-  throw_on_all(channel, {kind, error_text(operation, problem)});
+  return {kind, error_text(operation, problem)};
 }
 
-}  // namespace
+/// Which rank speaks for all: the lowest with news, or else the lowest that repeats what an inner call has spread.
+enum class Report : index_t { news, echo, nothing };
 
-void Channel::agree(const Collective& call, FunctionRef<void()> work) const {
-  const std::optional<Failure> failure = attempt(*this, work);
+struct Meeting {
+  /// What all ranks must throw, if anything.
+  std::optional<Failure> failure;
+  /// The most calls of `together` that any rank is inside.
+  index_t deepest = 0;
+};
+
+Meeting meet(const Channel& channel, const Collective& call, Report report, const Failure& own, index_t depth) {
   std::string action = std::string("is in ") + call.operation;
   if (call.route > 0) action += " with route number " + std::to_string(call.route);
   const std::string operands = "has " + call.operands;
@@ -114,13 +122,41 @@ void Channel::agree(const Collective& call, FunctionRef<void()> work) const {
   // The minimum of a value and of its complement tell whether it is the same everywhere.
   const index_t action_print = fingerprint(action);
   const index_t operands_print = fingerprint(operands);
-  std::array<index_t, 5> least{failure ? rank_ : size_, action_print, ~action_print, operands_print, ~operands_print};
+  const index_t precedence = static_cast<index_t>(report) * channel.size() + channel.rank();
+  std::array<index_t, 6> least{precedence, ~depth, action_print, ~action_print, operands_print, ~operands_print};
   require_success(
-      MPI_Allreduce(MPI_IN_PLACE, least.data(), static_cast<int>(least.size()), MPI_INT64_T, MPI_MIN, comm_));
+      MPI_Allreduce(MPI_IN_PLACE, least.data(), static_cast<int>(least.size()), MPI_INT64_T, MPI_MIN, channel.comm()));
 
-  if (least[0] < size_) spread_failure(*this, call.operation, static_cast<int>(least[0]), failure.value_or(Failure{}));
-  if (least[1] != ~least[2]) spread_dissent(*this, call.operation, Failure::Kind::other, action);
-  if (least[3] != ~least[4]) spread_dissent(*this, call.operation, Failure::Kind::shape, operands);
+  Meeting meeting{std::nullopt, ~least[1]};
+  if (static_cast<Report>(least[0] / channel.size()) != Report::nothing) {
+    meeting.failure = spread_failure(channel, call.operation, static_cast<int>(least[0] % channel.size()), own);
+  } else if (least[2] != ~least[3]) {
+    meeting.failure = spread_dissent(channel, call.operation, Failure::Kind::other, action);
+  } else if (least[4] != ~least[5]) {
+    meeting.failure = spread_dissent(channel, call.operation, Failure::Kind::shape, operands);
+  }
+  return meeting;
+}
+
+}  // namespace
+
+void Channel::agree(const Collective& call, FunctionRef<void()> work) const {
+  ++depth_;
+  const std::exception_ptr thrown = attempt(work);
+  --depth_;
+  const std::exception_ptr inner = std::exchange(inner_verdict_, nullptr);
+  const Report report = !thrown ? Report::nothing : thrown == inner ? Report::echo : Report::news;
+  const Failure own = failure_for(thrown);
+
+  // Ranks that are still inside this work may catch the failure and go on, so this one stays until they have come out.
+  Meeting meeting = meet(*this, call, report, own, depth_);
+  while (meeting.failure && meeting.deepest > depth_) meeting = meet(*this, call, report, own, depth_);
+  if (!meeting.failure) return;
+
+  const bool is_users = report == Report::news && call.runs_users_code && !own.keeps_type;
+  const std::exception_ptr verdict = is_users || report == Report::echo ? thrown : exception_for(*meeting.failure);
+  if (depth_ > 0) inner_verdict_ = verdict;
+  std::rethrow_exception(verdict);
 }
 
 }  // namespace segue::detail

@@ -91,6 +91,27 @@ TEST_CASE_METHOD(Table, "a failure in one rank's local evaluation throws on all"
   CHECK(still_works());
 }
 
+TEST_CASE_METHOD(Table, "a tensor that was never assigned throws on all ranks") {
+  sg::Tensor<float, sg::Shape<2>> x;
+  sg::Tensor<float, sg::Shape<3>> data;
+  sg::Tensor<int, sg::Shape<3>> ids;
+  if (!is_last()) {
+    x = decltype(x)(x.shape());
+    data = decltype(data)(data.shape());
+    ids = decltype(ids)(ids.shape());
+  }
+  CHECK(throws<sg::Error>([&] { sg::mpi::route(rows, ids); }, {on_last_rank()}));
+  // The last rank serves rows on one of these routes only.
+  for (const auto& either : {route, sg::mpi::route(rows, vector_of(Ids{2 * size() - 1}))}) {
+    CHECK(throws<sg::Error>([&] { sg::mpi::gather(x, either); }, {on_last_rank()}));
+    CHECK(throws<sg::Error>([&] { comm.together([&] { sg::mpi::gather(-x, either); }); }, {on_last_rank()}));
+  }
+  CHECK(throws<sg::Error>([&] { sg::mpi::segment_sum(data, route); }, {on_last_rank()}));
+  CHECK(throws<sg::Error>([&] { sg::mpi::bincount(comm, ids, index_t{1}); }, {on_last_rank()}));
+  CHECK(throws<sg::Error>([&] { sg::mpi::bincount(comm, vector_of(Ids(3)), data, index_t{1}); }, {on_last_rank()}));
+  CHECK(still_works());
+}
+
 TEST_CASE_METHOD(Table, "bad sizes throw on all ranks") {
   CHECK(throws<sg::Error>([&] { sg::mpi::Rows(comm, is_last() ? -1 : 1); }, {on_last_rank(), "negative"}));
   CHECK(throws<sg::Error>([&] { sg::mpi::bincount(comm, vector_of(Ids{}), index_t{is_last() ? -1 : 1}); },

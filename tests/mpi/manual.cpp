@@ -6,7 +6,7 @@
 
 namespace world {
 
-TEST_CASE("the manual's graph layer agrees with one process") {
+TEST_CASE("the manual's graph layer and its gradients agree with one process") {
   const index_t width = 17;
   const Share own(40, Shares::growing);
   const Share edges(300, Shares::none_on_first);
@@ -15,10 +15,17 @@ TEST_CASE("the manual's graph layer agrees with one process") {
   const Ids all_dst = random.ids(300, 40);
   const auto all_x = random.whole_numbers<float>(40 * width);
   const auto all_w = random.whole_numbers<float>(300);
+  const auto all_dy = random.whole_numbers<float>(40 * width);
   std::vector<float> expected(all_x.size());
+  std::vector<float> expected_dx(all_x.size());
+  std::vector<float> expected_dw(all_w.size());
   for (std::size_t edge = 0; edge < all_w.size(); ++edge) {
     for (index_t j = 0; j < width; ++j) {
-      expected.begin()[all_dst[edge] * width + j] += all_x.begin()[all_src[edge] * width + j] * all_w[edge];
+      const auto source = static_cast<std::size_t>(all_src[edge] * width + j);
+      const auto target = static_cast<std::size_t>(all_dst[edge] * width + j);
+      expected[target] += all_x[source] * all_w[edge];
+      expected_dx[source] += all_dy[target] * all_w[edge];
+      expected_dw[edge] += all_dy[target] * all_x[source];
     }
   }
   const index_t local_count = own.count;
@@ -33,6 +40,14 @@ TEST_CASE("the manual's graph layer agrees with one process") {
   auto to = sg::mpi::route(nodes, dst);
   auto y = sg::mpi::segment_sum(sg::mpi::gather(x, from) * sg::expand_dims<1>(w), to);
   CHECK(equals(y, own.of(expected, width)));
+
+  const auto dy = own.rows_of(all_dy, width);
+  auto messages = sg::variable<"rows">(sg::mpi::gather(x, from)) * sg::expand_dims<1>(sg::variable<"w">(w));
+  auto upstream = sg::mpi::gather(dy, to);
+  auto dx = sg::mpi::segment_sum(sg::vjp<"rows">(messages, upstream), from);
+  auto dw = sg::eval(sg::vjp<"w">(messages, upstream));
+  CHECK(equals(dx, own.of(expected_dx, width)));
+  CHECK(equals(dw, edges.of(expected_dw)));
 
   const auto guarded_layer = [&] {
     y = comm.together([&] { return sg::mpi::segment_sum(sg::mpi::gather(x, from) * sg::expand_dims<1>(w), to); });

@@ -111,6 +111,29 @@ struct IsFirstOrderOnly {
   struct Test<Node<op::Backward<Inner>, T, S, E, Upstream>> : std::bool_constant<on_path<Inner, IsProduct, E>> {};
 };
 
+namespace fn {
+
+/// Marks rows that other MPI ranks computed from their own `Table`, which is a `Sealed` node. They are plain values by
+/// now, so only this type still tells which variables they depend on.
+template <class Table>
+struct Remote : Marker {};
+
+}  // namespace fn
+
+template <class V, class Op>
+inline constexpr bool is_remote_use = false;
+
+/// Ends a path at rows of other ranks that depend on `V`.
+template <class V>
+struct RemoteUses {
+  template <class Op>
+  static constexpr bool is_target = is_remote_use<V, Op>;
+};
+
+template <class V, class Table>
+inline constexpr bool is_remote_use<V, op::Apply<fn::Remote<Table>>> =
+    reaches<V, typename Table::node_type> || reaches<RemoteUses<V>, typename Table::node_type>;
+
 /// On how many paths a gradient flows from the node `N` to a node for which `Ends` holds.
 template <class V, template <class> class Ends, class N>
 inline constexpr index_t paths_to = 0;

@@ -3,7 +3,9 @@
 // Each rank adds up one part of the bins, in rank order, and sends it to all. `MPI_Allreduce` promises neither an order
 // nor the same bits on every rank.
 
+#include <segue/mpi/arguments.hpp>
 #include <segue/mpi/segment.hpp>
+#include <segue/mpi/users_code.hpp>
 #include <segue/ops/bincount.hpp>
 #include <segue/ops/dense.hpp>
 #include <string>
@@ -15,13 +17,14 @@
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
 
-/// `count_here()` gives this rank's bins, and `Result` is the element type of their sum.
-template <class Result, class Space, class Extent, class Count>
+/// `count_here()` gives this rank's bins from the `Operands`, and `Result` is the element type of their sum.
+template <class Result, class... Operands, class Space, class Extent, class Count>
 auto sum_over_ranks(const Space& instance, const Channel& channel, Extent size, const Count& count_here) {
   using Bins = decltype(count_here());
   using T = typename Bins::value_type;
   using Part = Tensor<T, Shape<dyn>, typename Space::memory_space>;
-  const Collective call{"mpi::bincount", 0, std::to_string(+size) + " bins of " + element_name<Result>()};
+  const Collective call{"mpi::bincount", 0, std::to_string(+size) + " bins of " + element_name<Result>(),
+                        has_users_code<Operands...>};
   const bool is_staged = needs_staging<Space>(channel);
 
   Bins bins;
@@ -68,8 +71,8 @@ template <detail::ExecutionSpace Space, class X, class Extent, class... Rest>
   requires(!detail::AnyOperand<Extent>)
 auto bincount(const Space& instance, const Communicator& comm, const X& x, const Extent& size, const Rest&... options) {
   SEGUE_MPI_BINCOUNT_RULES(Space, X, Extent, Rest...) {
-    return detail::sum_over_ranks<index_t>(instance, comm.channel(), size,
-                                           [&] { return segue::eval(instance, segue::bincount(x, size, options...)); });
+    return detail::sum_over_ranks<index_t, X>(
+        instance, comm.channel(), size, [&] { return segue::eval(instance, segue::bincount(x, size, options...)); });
   }
 }
 
@@ -82,7 +85,7 @@ auto bincount(const Space& instance, const Communicator& comm, const X& x, const
   SEGUE_SPACE_RULE("mpi::bincount", Space, detail::node_t<const Weights&>)
   {
     using T = detail::element_t<Weights>;
-    return detail::sum_over_ranks<detail::reducers::sum_t<T>>(instance, comm.channel(), size, [&] {
+    return detail::sum_over_ranks<detail::reducers::sum_t<T>, X, Weights>(instance, comm.channel(), size, [&] {
       return segue::eval(instance,
                          segue::bincount(x, detail::as_type<detail::partial_sum_t<T>>(weights), size, options...));
     });
@@ -93,7 +96,8 @@ template <class Space = void, class X, class... Rest>
 auto bincount(const Communicator& comm, const X& x, const Rest&... rest) {
   SEGUE_RULE("mpi::bincount", "size must be given, since every rank must use the same", (detail::Size<Rest> || ...))
   {
-    return mpi::bincount(detail::SpaceFor<Space, const X&, const Rest&...>{}, comm, x, rest...);
+    using Chosen = detail::SpaceFor<Space, const X&, const Rest&...>;
+    return mpi::bincount(detail::checked_instance<Chosen>(comm.channel(), "mpi::bincount"), comm, x, rest...);
   }
 }
 

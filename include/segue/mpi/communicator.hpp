@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <exception>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -35,6 +36,8 @@ struct Collective {
   index_t route = 0;
   /// The types and extents that must be the same everywhere, in words.
   std::string operands = {};  // NOLINT(readability-redundant-string-init): lets an initialiser leave it out.
+  /// Whether the work calls a function of the user's. A rank then keeps an exception that is not one of segue's.
+  bool runs_users_code = false;
 };
 
 /// A duplicate of the user's communicator.
@@ -68,6 +71,18 @@ class Channel {
     }
   }
 
+  /// Returns `work()`, for a step before an operation's first `agree`. It communicates only if `work` throws, and then
+  /// meets the other ranks in that `agree`.
+  template <class Work>
+  auto prepared(const char* operation, const Work& work) const {
+    try {
+      return work();
+    } catch (...) {
+      agree({operation}, [] { throw; });
+      throw;
+    }
+  }
+
  private:
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
@@ -75,6 +90,10 @@ class Channel {
   mpi::Options options_;
   index_t rows_ = 0;
   index_t routes_ = 0;
+  /// How many calls of `agree` are running their work. Only `together` has one within another.
+  mutable index_t depth_ = 0;
+  /// What the latest inner `agree` threw. All ranks have heard of it, so the outer one lets it pass.
+  mutable std::exception_ptr inner_verdict_;
 };
 
 /// Throws for an MPI error code, which only comes back if the user's communicator has `MPI_ERRORS_RETURN`.

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <segue/grad/paths.hpp>
+#include <segue/mpi/arguments.hpp>
 #include <segue/mpi/pack.hpp>
 #include <segue/mpi/rounds.hpp>
 #include <segue/mpi/route.hpp>
 #include <segue/mpi/transfer.hpp>
+#include <segue/mpi/users_code.hpp>
 #include <segue/ops/shaping.hpp>
 #include <type_traits>
 #include <utility>
@@ -25,13 +28,26 @@ template <class N>
 using IsCostlyToLower = std::bool_constant<is_costly_to_lower<typename N::operation_type>>;
 
 /// Every round reads the table, and so does the lazy result. It is stored first if each would repeat a reduction, or a
-/// check of all its indices.
+/// check of all its indices. So is one with a user's function, which must throw while the other ranks can hear of it.
 template <class Space, class N>
 auto cheap_to_reread(const Space& instance, const N& table) {
-  if constexpr (N::measure.is_tangled || any_node<IsCostlyToLower, N>) {
+  if constexpr (N::measure.is_tangled || any_node<IsCostlyToLower, N> || has_users_code<N>) {
     return to_node(segue::eval(instance, table));
   } else {
     return table;
+  }
+}
+
+template <class N>
+using IsMarker = std::bool_constant<is_marker<op_t<N>>>;
+
+/// Rows that other ranks computed from their `X`. If that may hold a variable, `vjp` must not take them for constants.
+template <class X, class Rows>
+auto remote_rows_of(const Rows& rows) {
+  if constexpr (any_node<IsMarker, X>) {
+    return apply_node<element_t<X>>({"remote_rows", "Identity"}, fn::Remote<typename Sealed<X>::Type>{}, to_node(rows));
+  } else {
+    return rows;
   }
 }
 
@@ -48,8 +64,16 @@ class Fetch {
         buffer_(Uninitialized{}, operation, "segue::mpi::served", with_rows(table_, rounds_.buffer_rows())),
         transfer_(buffer_, halo_, needs_staging<Space>(route.channel())) {}
 
-  /// The row of each entry, once all rounds are sent.
-  auto rows() const { return segue::gather(segue::concat<0>(table_, halo_), route_->places, on_bad_index::unchecked); }
+  /// The row of each entry, once all rounds are sent. `X` is the table as it was given, before it was stored.
+  template <class X>
+  auto rows() const {
+    return segue::gather(segue::concat<0>(table_, remote_rows_of<X>(halo_)), route_->places, on_bad_index::unchecked);
+  }
+
+  /// Throws what reading the table would. A rank that serves no rows would otherwise learn of it alone, after the call.
+  void check_table() const {
+    if (route_->served.size() == 0) run_call(instance_, [&](auto& call) { lower(call, table_); });
+  }
 
   bool has_more_to_pack() const { return packed_rounds_ < rounds_.count(); }
 
@@ -80,16 +104,19 @@ class Fetch {
   index_t packed_rounds_ = 0;
 };
 
-template <class Space, class N, class MemorySpace>
-auto gather_routed(const Space& instance, const N& x, const RouteState<MemorySpace>& route) {
+template <class Space, class X, class MemorySpace>
+auto gather_routed(const Space& instance, const X& operand, const RouteState<MemorySpace>& route) {
+  using N = node_t<const X&>;
   const char* const operation = "mpi::gather";
-  const Collective call{operation, route.number, describe_rows<typename N::value_type>(x.extents())};
+  const N x = checked_node(route.channel(), operation, operand);
+  const Collective call{operation, route.number, describe_rows<typename N::value_type>(x.extents()), has_users_code<N>};
   auto [rows, fetch] = route.channel().agreed(call, [&] {
     require_same_shape(operation, "x must have this rank's rows", x.extents(),
                        with_rows(x, route.rows.count()).extents());
     Fetch started(instance, operation, cheap_to_reread(instance, x), route);
+    started.check_table();
     started.pack();
-    return std::pair(started.rows(), started);
+    return std::pair(started.template rows<N>(), started);
   });
   for (fetch.send(); fetch.has_more_to_pack(); fetch.send())
     route.channel().agree(call, [&next = fetch] { next.pack(); });
@@ -107,9 +134,7 @@ auto gather(const Space& instance, const X& x, const AnyRoute& route) {
   SEGUE_OPERAND_RULE("mpi::gather", "x", X)
   SEGUE_RULE("mpi::gather", "x must have rank 1 or more", detail::rank_of<X> >= 1)
   SEGUE_ELEMENT_RULE("mpi::gather", "x", NumberOrBoolean, detail::element_t<X>)
-  SEGUE_ROUTE_RULES("mpi::gather", Space, X, AnyRoute) {
-    return detail::gather_routed(instance, detail::to_node(x), route.state());
-  }
+  SEGUE_ROUTE_RULES("mpi::gather", Space, X, AnyRoute) { return detail::gather_routed(instance, x, route.state()); }
 }
 
 SEGUE_ROUTED_ON_DEFAULT_INSTANCE(gather)

@@ -1,6 +1,7 @@
 #pragma once
 
-// The map kernel, for rows that only MPI will read.
+// The map kernel, for rows that only MPI will read. An indexed MPI datatype could send them without a copy, but is no
+// faster, and is slower for rows of 16 bytes or 1 kB.
 
 #include <segue/graph/untangle.hpp>
 #include <segue/mpi/fill_uncached.hpp>

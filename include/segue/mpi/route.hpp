@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <segue/mpi/arguments.hpp>
 #include <segue/mpi/route_tables.hpp>
+#include <segue/mpi/users_code.hpp>
 #include <segue/ops/gather.hpp>
 #include <segue/ops/generators.hpp>
 #include <segue/run/unique.hpp>
@@ -116,10 +118,10 @@ auto make_route(const Space& instance, const mpi::Rows& rows, const Ids& ids) {
   std::shared_ptr<RouteState<MemorySpace>> route;
   Numbering numbering;
   IndexList slot_counts;
-  channel.agree({name.operation, 0, "Rows number " + std::to_string(rows.number())}, [&] {
+  channel.agree({name.operation, 0, "Rows number " + std::to_string(rows.number()), has_users_code<Ids>}, [&] {
     route = std::make_shared<RouteState<MemorySpace>>(rows);
     // Reading each id from the list of all ids, which is lazy, checks it and widens it.
-    const auto checked = rows_node<BadIndex::error>(name, "ids", segue::arange(rows.global_count()), ids);
+    const auto checked = rows_node<BadIndex::error>(name, "ids", segue::arange(rows.global_count()), to_node(ids));
     numbering = place_entries(instance, *route, segue::eval(instance, restated<Shape<dyn>>(checked)));
     slot_counts = segue::to_vector(route->by_slot.counts());
   });
@@ -150,13 +152,14 @@ template <detail::ExecutionSpace Space, class Ids>
 auto route(const Space& instance, const Rows& rows, const Ids& ids) {
   SEGUE_PLAN_RULES("mpi::route", "ids", Space, Ids)
   {
-    return detail::make_route(instance, rows, detail::to_node(ids));
+    return detail::make_route(instance, rows, ids);
   }
 }
 
 template <class Space = void, class Ids>
 auto route(const Rows& rows, const Ids& ids) {
-  return mpi::route(detail::SpaceFor<Space, const Ids&>{}, rows, ids);
+  using Chosen = detail::SpaceFor<Space, const Ids&>;
+  return mpi::route(detail::checked_instance<Chosen>(rows.communicator().channel(), "mpi::route"), rows, ids);
 }
 
 }  // namespace mpi::inline SEGUE_TARGET

@@ -5,8 +5,10 @@
 // One fused kernel reduces into the slots. The remote slots go to their owners, who then rewrite only the rows for
 // which something came.
 
+#include <segue/mpi/arguments.hpp>
 #include <segue/mpi/route.hpp>
 #include <segue/mpi/transfer.hpp>
+#include <segue/mpi/users_code.hpp>
 #include <segue/ops/operators.hpp>
 #include <segue/ops/segment.hpp>
 #include <segue/ops/shaping.hpp>
@@ -97,10 +99,11 @@ Slots own_block(const Space& instance, const RouteState<MemorySpace>& route, con
   return route.remote <= route.rows.count() ? block : copy_to<typename Slots::memory_space>(instance, block);
 }
 
-template <Routed Kind, class Space, class N, class MemorySpace, class... Options>
-auto reduce_routed(const Space& instance, const char* operation, const N& data, const RouteState<MemorySpace>& route,
-                   const Options&... options) {
-  using T = typename N::value_type;
+template <Routed Kind, class Space, class Data, class MemorySpace, class... Options>
+auto reduce_routed(const Space& instance, const char* operation, const Data& operand,
+                   const RouteState<MemorySpace>& route, const Options&... options) {
+  using T = element_t<Data>;
+  const auto data = checked_node(route.channel(), operation, operand);
   const auto reduce_here = [&] {
     return segue::eval(instance, reduce_as<Kind, partial_sum_t<T>>(data, route.by_slot, route.divisors, options...));
   };
@@ -108,7 +111,7 @@ auto reduce_routed(const Space& instance, const char* operation, const N& data, 
 
   Slots slots;
   Slots delivered;
-  const Collective call{operation, route.number, describe_rows<T>(data.extents())};
+  const Collective call{operation, route.number, describe_rows<T>(data.extents()), has_users_code<Data>};
   const Transfer<Space> transfer = route.channel().agreed(call, [&] {
     require_prefix(operation, "the route must have one id for each row of data", route.places.shape().extents(),
                    data.extents());
@@ -136,7 +139,7 @@ auto reduce_routed(const Space& instance, const char* operation, const N& data, 
                detail::takes_options<detail::option::empty_value | detail::option::any_order, Rest...>) \
     SEGUE_RULE("mpi::" #function, "the value of empty_value(v) must suit the result's element type", \
                detail::option_values_suit<typename detail::reducers::Reducer<detail::element_t<Data>>::Result, Rest...>) { \
-      return detail::reduce_routed<detail::Routed::kind>(instance, "mpi::" #function, detail::to_node(data), route.state(), options...); \
+      return detail::reduce_routed<detail::Routed::kind>(instance, "mpi::" #function, data, route.state(), options...); \
     } \
   } \
   SEGUE_ROUTED_ON_DEFAULT_INSTANCE(function)

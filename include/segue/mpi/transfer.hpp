@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 /// The shape of `count` rows like those of `node`.
 template <class N>
@@ -96,4 +96,4 @@ std::string describe_rows(Extents extents) {
   return std::string(element_name<T>()) + " rows of shape " + to_text(extents.subspan(1));
 }
 
-}  // namespace segue::detail
+}  // namespace segue::detail::inline SEGUE_TARGET

@@ -1,0 +1,22 @@
+#pragma once
+
+// What a call does with its arguments before the ranks first meet. It can fail on one rank, like all that follows.
+
+#include <segue/mpi/communicator.hpp>
+#include <segue/ops/operand.hpp>
+
+namespace segue::detail::inline SEGUE_TARGET {
+
+/// Fails for a tensor or a View that cannot be an operand.
+template <class X>
+auto checked_node(const Channel& channel, const char* operation, const X& x) {
+  return channel.prepared(operation, [&] { return to_node(x); });
+}
+
+/// Fails unless Kokkos is running.
+template <class Space>
+Space checked_instance(const Channel& channel, const char* operation) {
+  return channel.prepared(operation, [&] { return default_instance<Space>(operation); });
+}
+
+}  // namespace segue::detail::inline SEGUE_TARGET
