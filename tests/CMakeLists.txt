@@ -1,6 +1,8 @@
 option(SEGUE_FULL_TEST_MATRIX "Test every element type and layout, not one or two for each operation" OFF)
 option(SEGUE_TEST_DEVICE_SCHEDULES "Run the tests through the device kernels, on the OpenMP space" OFF)
 option(SEGUE_TEST_COMPILE_ERRORS "Test the messages of programs that must not compile" ON)
+option(SEGUE_TEST_FLAGS "Test -ffast-math and, without SEGUE_NATIVE, files for several processors in one program" OFF)
+set(SEGUE_TEST_OPTIMIZATION "" CACHE STRING "A flag, such as -O1, that overrides the build type's for the test cases")
 
 find_package(Threads REQUIRED)
 
@@ -16,8 +18,7 @@ add_executable(segue_tests ${sources})
 target_link_libraries(segue_tests PRIVATE segue::segue segue_own_flags segue_test_settings Catch2::Catch2)
 # Files that are compiled together share the kernels that they have in common.
 set_target_properties(segue_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9)
-# The whole matrix compiles a fifth sooner at -O2. The programs, examples and benchmarks stay at -O3.
-target_compile_options(segue_tests PRIVATE $<$<AND:$<BOOL:${SEGUE_FULL_TEST_MATRIX}>,$<CONFIG:Release>>:-O2>)
+target_compile_options(segue_tests PRIVATE ${SEGUE_TEST_OPTIMIZATION})
 if(NOT Kokkos_ENABLE_CUDA)
   target_precompile_headers(segue_tests PRIVATE
     <segue/segue.hpp> <catch2/catch_test_macros.hpp> <catch2/catch_template_test_macros.hpp>)
@@ -34,10 +35,13 @@ add_subdirectory(docs)
 add_subdirectory(npy_exchange)
 add_subdirectory(programs)
 
-# These two call the host compiler themselves, which cannot read a CUDA Kokkos.
+# These call the host compiler themselves, which cannot read a CUDA Kokkos.
 if(NOT Kokkos_ENABLE_CUDA)
   include(../cmake/SyntaxCheck.cmake)
   add_subdirectory(headers)
+  if(SEGUE_TEST_FLAGS)
+    add_subdirectory(flags)
+  endif()
   if(SEGUE_TEST_COMPILE_ERRORS)
     add_subdirectory(compile_errors)
   endif()

@@ -5,6 +5,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 
 #include "plain/bridge.hpp"
 #include "support/errors.hpp"
@@ -85,6 +86,18 @@ TEST_CASE("histogram refuses a bad range or count of bins, and outliers if asked
   CHECK(
       support::throws<sg::ShapeError>([&] { return sg::histogram(x, vector_of<float>({1}), 0, 1, 2); }, {"histogram"}));
   CHECK(support::bad_position(sg::histogram(x, 0, 1, 2, sg::on_bad_index::error)) == 2);
+}
+
+TEST_CASE("An error of histogram names the sample and the range") {
+  const auto message_has = [](float sample, const char* value) {
+    const auto counts = sg::histogram(vector_of<float>({1, sample}), 0.1, 1, 2, sg::on_bad_index::error);
+    return support::throws<sg::IndexError>([&] { sg::eval(counts); }, {"histogram", value, "position 1", "[0.1, 1]"});
+  };
+  CHECK(message_has(7, "value 7 "));
+  CHECK(message_has(-0.7F, "value -0.7 "));
+  CHECK(message_has(std::numeric_limits<float>::quiet_NaN(), "value nan "));
+  CHECK(equals(sg::histogram(vector_of<float>({0.1F, 1}), 0.1, 1, 2, sg::on_bad_index::error), {1, 1}));
+  CHECK(support::throws<sg::Error>([] { sg::histogram(vector_of<float>({1}), 2e-9, 1e-9, 2); }, {"2e-09 and 1e-09"}));
 }
 
 TEST_CASE("bincount without a size takes it from the largest value", "[histogram]") {

@@ -7,6 +7,7 @@
 #include "support/errors.hpp"
 #include "support/matrix.hpp"
 #include "support/recorder.hpp"
+#include "support/row_loops.hpp"
 
 namespace scatters_test {
 namespace {
@@ -25,6 +26,24 @@ using support::throws;
 using support::vector_of;
 
 constexpr int rounds = plain::has_slow_teams ? 30 : 100;
+
+TEST_CASE("scatter_add in any order sorts only if out has more rows than there are entries") {
+  support::Random random(167);
+  for (const Index rows : {10, 9000}) {
+    const auto values = random.whole_numbers<float>(5000);
+    auto ids = random.ids(5000, rows);
+    const auto out = support::vector_of(std::vector<float>(static_cast<std::size_t>(rows)));
+    const auto scatter = [&] {
+      sg::scatter_add(out, support::vector_of(ids), support::vector_of(values), sg::any_order);
+    };
+    CHECK((support::record(scatter).bytes("segue::order") > 0) == (rows > 5000));
+    const auto expected = support::add_rows<float>(values, ids, rows, 1);
+    CHECK(equals(out, expected));
+    ids.back() = -1;
+    CHECK(support::throws<sg::IndexError>(scatter, {"scatter_add", "indices", "position 4999"}));
+    CHECK(equals(out, expected));
+  }
+}
 
 }  // namespace
 

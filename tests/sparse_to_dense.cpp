@@ -102,3 +102,10 @@ TEST_CASE("sparse_to_dense keeps the last repeat or refuses it, if asked") {
   support::fill(indices, std::vector<int>{2, 0, 3});
   CHECK(equals(strict, {1, 0, 5, 7}));
 }
+
+TEST_CASE("A refused repeat is named by its coordinates") {
+  const auto indices = matrix_of<int>(3, 2, {1, 2, 0, 0, 1, 2});
+  const auto strict =
+      sg::sparse_to_dense(indices, vector_of<float>({1, 2, 3}), sg::shape(2, 3), sg::on_duplicate::error);
+  CHECK(throws<sg::Error>([&] { sg::eval(strict); }, {"[1, 2]", "2 times"}));
+}

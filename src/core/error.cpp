@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <segue/core/error.hpp>
 
@@ -20,6 +23,16 @@ std::string to_text(Extents extents) {
     text += std::to_string(extent);
   }
   return text + "]";
+}
+
+std::string to_text(double number) {
+  std::array<char, 32> text{};
+  const auto narrow = static_cast<float>(number);
+  char* const last = &text.back();
+  // A whole number is written out, since that of a `float` would be cut to its first digits.
+  const bool is_short = narrow == number && std::trunc(number) != number;
+  return {text.data(),
+          (is_short ? std::to_chars(text.data(), last, narrow) : std::to_chars(text.data(), last, number)).ptr};
 }
 
 std::string error_text(std::string_view operation, std::string_view problem) {
@@ -53,6 +66,13 @@ std::size_t checked_bytes(std::string_view operation, Extents extents, std::size
     throw_error(operation, "the bytes of shape " + to_text(extents) + " overflow");
   }
   return static_cast<std::size_t>(checked_size(operation, extents)) * element_bytes;
+}
+
+void require_memory(const void* data, Extents extents) {
+  if (data != nullptr || std::ranges::count(extents, 0) > 0) return;
+  throw_error("Tensor",
+              "a tensor or View of shape " + to_text(extents) +
+                  " has no memory; construct it with its shape, or assign it one that has, before it is used");
 }
 
 void require_same_shape(std::string_view operation, std::string_view rule, Extents first, Extents second) {

@@ -1,9 +1,14 @@
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <ranges>
+#include <segue/core/bits.hpp>
 #include <segue/core/error.hpp>
 #include <segue/core/index_rule.hpp>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace segue::detail {
@@ -26,6 +31,7 @@ class Inspector {
       case Kind::counts: return see_count(element);
       case Kind::offsets: return see_offset(element);
       case Kind::lengths: return see_length(element);
+      case Kind::samples: return see_sample(element);
     }
   }
 
@@ -91,9 +97,31 @@ class Inspector {
 
   void see_count(Element element) const {
     if (element.value <= 1) return;
-    throw_error(rule_.operation, std::string(rule_.argument) + " names the row-major cell " +
-                                     std::to_string(element.position) + " " + std::to_string(element.value) +
-                                     " times, which on_duplicate::error refuses");
+    throw_error(rule_.operation, std::string(rule_.argument) + " names " + describe_cell(element.position) + " " +
+                                     std::to_string(element.value) + " times, which on_duplicate::error refuses");
+  }
+
+  std::string describe_cell(index_t cell) const {
+    std::vector<index_t> at(rule_.cells.begin(), std::ranges::find(rule_.cells, 0));
+    index_t rest = cell;
+    for (index_t& coordinate : std::views::reverse(at)) {
+      const index_t extent = std::exchange(coordinate, rest % coordinate);
+      rest /= extent;
+    }
+    return at.size() > 1 ? to_text(at) + ", the row-major cell " + std::to_string(cell) + ","
+                         : "the cell " + std::to_string(cell);
+  }
+
+  void see_sample(Element element) const {
+    const auto sample = std::bit_cast<double>(element.value);
+    const auto low = std::bit_cast<double>(rule_.limits[0]);
+    const auto high = std::bit_cast<double>(rule_.limits[1]);
+    if (is_finite(sample) && low <= sample && sample <= high) return;
+    throw IndexError(
+        error_text(rule_.operation, std::string(rule_.argument) + " has the value " + to_text(sample) +
+                                        " at position " + std::to_string(element.position) +
+                                        ", outside the valid range [" + to_text(low) + ", " + to_text(high) + "]"),
+        element.position);
   }
 
   void see_offset(Element element) {

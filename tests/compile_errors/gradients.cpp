@@ -21,5 +21,7 @@ void differentiate() {
 #elif CASE == 7  // expect: segue::vjp: the gradient of a product cannot be differentiated again
   sg::eval(sg::vjp<"x">(std::get<0>(sg::vjp<"x", "y">(sg::segment_prod(x * sg::variable<"y">(values), ids, 3), values)),
                         values));
+#elif CASE == 8  // expect: segue::vjp: with several names, a variable must not be made of another of its own name
+  sg::eval(sg::vjp<"x", "y">(sg::variable<"x">(x * sg::variable<"y">(values)), values));
 #endif
 }

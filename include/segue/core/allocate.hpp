@@ -1,14 +1,16 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <segue/core/element.hpp>
+#include <segue/core/host_memory.hpp>
 #include <segue/core/kokkos.hpp>
 #include <segue/core/owner.hpp>
-#include <segue/core/pages.hpp>
 #include <string>
 #include <utility>
+#include <vector>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 /// Builds a View from a label or a pointer, once it is sure that the View can describe these extents.
 template <class View, class Source, int Rank>
@@ -24,10 +26,17 @@ View make_view(const char* operation, const Source& source, const Index<Rank>& e
   }(std::make_integer_sequence<int, Rank>{});
 }
 
-/// The one place that allocates. Numbers are left uninitialised, so the thread that writes a page touches it first.
+/// The one place that allocates a View. Numbers are left uninitialised, so the thread that writes a page touches it
+/// first.
 template <class View, int Rank>
 View allocate(const char* operation, const std::string& label, const Index<Rank>& extents) {
   using T = typename View::value_type;
+  require_initialized(operation);
+  if (is_inside_kernel()) {
+    throw_error(operation,
+                "a new tensor or plan cannot be made inside a Kokkos kernel, where freeing it would wait for ever; "
+                "make it outside, and fill it with assign()");
+  }
   if constexpr (Text<T>) {
     return make_view<View>(operation, label, extents);
   } else {
@@ -46,4 +55,45 @@ Buffer<void> allocate_bytes(const std::string& label, index_t bytes) {
   return {data, Owner::of(std::move(view))};
 }
 
-}  // namespace segue::detail
+/// Host memory for the length of a call. It is no View, since freeing one waits for the kernels of every instance.
+class HostBlock {
+ public:
+  HostBlock(const std::string& label, std::size_t bytes) : data_(allocate_host(label, bytes), &free_host) {
+    if (bytes <= max_unreported_bytes || !Kokkos::Tools::profileLibraryLoaded()) return;
+    label_ = label;
+    reported_bytes_ = bytes;
+    Kokkos::Tools::allocateData(space(), label_, data(), bytes);
+  }
+  HostBlock(const HostBlock&) = delete;
+  HostBlock& operator=(const HostBlock&) = delete;
+  ~HostBlock() {
+    if (reported_bytes_ > 0) Kokkos::Tools::deallocateData(space(), label_, data(), reported_bytes_);
+  }
+
+  void* data() const { return data_.get(); }
+
+ private:
+  /// Telling a tool costs more than all the work on a small input.
+  static constexpr std::size_t max_unreported_bytes = 1024;
+
+  static Kokkos::Tools::SpaceHandle space() { return Kokkos::Tools::make_space_handle(Kokkos::HostSpace::name()); }
+
+  std::unique_ptr<void, void (*)(void*)> data_;
+  std::string label_;
+  std::size_t reported_bytes_ = 0;
+};
+
+/// Uninitialised numbers, or empty strings, in host memory.
+template <class T>
+Buffer<T> host_array(const char* operation, const std::string& label, index_t count) {
+  const std::size_t bytes = checked_bytes(operation, Index<1>{count}, sizeof(T));
+  if constexpr (Text<T>) {
+    auto* const strings = new std::vector<T>(static_cast<std::size_t>(count));
+    return {strings->data(), Owner::adopting(strings)};
+  } else {
+    const auto* const block = new HostBlock(label, bytes);
+    return {static_cast<T*>(block->data()), Owner::adopting(block)};
+  }
+}
+
+}  // namespace segue::detail::inline SEGUE_TARGET

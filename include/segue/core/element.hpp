@@ -1,7 +1,6 @@
 #pragma once
 
 #include <Kokkos_Complex.hpp>
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -51,6 +50,10 @@ concept Element = NumberOrBoolean<T> || Text<T>;
 template <class T>
 using compute_t = std::conditional_t<ShortReal<T>, float, std::conditional_t<Boolean<T>, std::uint8_t, T>>;
 
+/// The type in which the gradient of a `T` is passed on.
+template <class T>
+using gradient_t = std::conditional_t<ShortReal<T>, float, T>;
+
 /// The type in which blocks of a long sum are combined. Integers wrap, so they need no wider one.
 template <class T>
 using wide_t = std::conditional_t<Real<T>, double, std::conditional_t<Complex<T>, Kokkos::complex<double>, T>>;
@@ -87,13 +90,15 @@ template <class S, class T>
 concept Adoptable = Scalar<S> && (std::same_as<scalar_t<S>, T> || (std::integral<scalar_t<S>> && NumberOrBoolean<T>) ||
                                   (Real<scalar_t<S>> && Inexact<T>) || (Complex<scalar_t<S>> && Complex<T>));
 
+inline namespace SEGUE_TARGET {
+
 template <class T, std::integral S>
 bool fits(S value) {
   if constexpr (std::integral<T>) {
     const auto converted = static_cast<T>(value);
     return std::cmp_equal(+converted, +value);
   } else if constexpr (ShortReal<T>) {
-    return std::isfinite(static_cast<float>(T(value)));
+    return is_finite(static_cast<float>(T(value)));
   } else {
     return true;
   }
@@ -116,4 +121,5 @@ T adopt(std::string_view operation, const S& value) {
   }
 }
 
+}  // namespace SEGUE_TARGET
 }  // namespace segue::detail

@@ -35,6 +35,8 @@ class IndexError : public Error {
 namespace detail {
 
 std::string to_text(Extents extents);
+/// With the fewest digits that tell it from the next `float`, if it is one, or else from the next `double`.
+std::string to_text(double number);
 std::string error_text(std::string_view operation, std::string_view problem);
 
 [[noreturn]] void throw_error(std::string_view operation, std::string_view problem);
@@ -48,6 +50,8 @@ index_t checked_size(std::string_view operation, Extents extents);
 /// The number of bytes. Throws if it does not fit `index_t`.
 std::size_t checked_bytes(std::string_view operation, Extents extents, std::size_t element_bytes);
 
+/// Throws for a tensor that has elements but was never given memory for them.
+void require_memory(const void* data, Extents extents);
 void require_same_shape(std::string_view operation, std::string_view rule, Extents first, Extents second);
 void require_prefix(std::string_view operation, std::string_view rule, Extents prefix, Extents whole);
 void require_broadcastable(std::string_view operation, Extents first, Extents second);

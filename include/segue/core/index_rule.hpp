@@ -13,9 +13,10 @@ struct IndexRule {
     ids,       ///< Within the limit, and never decreasing.
     kept_ids,  ///< Those within the limit never decrease.
     plan_ids,  ///< Below the limit. Negative ones mark dropped entries.
-    counts,    ///< How often each cell is named: at most once.
+    counts,    ///< How often each cell of `cells` is named: at most once.
     offsets,   ///< From 0, and never decreasing.
     lengths,   ///< Not negative, with a sum that fits `index_t`.
+    samples,   ///< The bits of a `double` that lies between the first two limits, which are such bits too.
   };
 
   const char* operation;
@@ -28,6 +29,8 @@ struct IndexRule {
   bool limit_is_inferred = false;
   /// Values that read as negative are huge.
   bool is_unsigned = false;
+  /// The extents that a row-major cell stands within, and then zeros.
+  std::array<index_t, max_rank> cells{};
 };
 
 /// Copies `count` elements, from the row-major position `first` on, to host memory.

@@ -3,8 +3,12 @@
 // Everything that differs between Kokkos 3.4, 4 and 5, and between its back ends, is in this header.
 
 #include <Kokkos_Core.hpp>
+#include <chrono>
 #include <cstddef>
+#include <mutex>
 #include <segue/core/array.hpp>
+#include <segue/core/error.hpp>
+#include <thread>
 #include <type_traits>
 
 namespace segue::detail {
@@ -22,6 +26,57 @@ void fence(const Space& instance) {
 #else
   instance.fence();
 #endif
+}
+
+/// Whether a launch on a host space may return before its kernel has ended.
+template <class Space>
+inline constexpr bool is_asynchronous = false;
+#ifdef KOKKOS_ENABLE_HPX
+template <>
+inline constexpr bool is_asynchronous<Kokkos::Experimental::HPX> = true;
+#endif
+
+// Since Kokkos 4.4 a host kernel holds a lock on its instance. A launch or a fence on that instance waits for the lock,
+// and freeing any View waits for those of all instances. From inside the kernel, each would wait for ever.
+
+/// Whether this thread can hand a kernel to an instance, or must do the work itself.
+template <class Space>
+bool can_launch(const Space& /*instance*/) {
+  return true;
+}
+
+#if KOKKOS_VERSION >= 40400 && defined(KOKKOS_ENABLE_OPENMP)
+inline bool can_launch(const Kokkos::OpenMP& instance) {
+  // Nested regions are how one runs the parts of `partition_space` side by side.
+  return omp_get_level() == 0 || (omp_get_level() < omp_get_max_active_levels() && instance != Kokkos::OpenMP{});
+}
+
+/// Only the lock tells a kernel from the user's own parallel region, where other threads hold it for a moment at most.
+inline bool is_inside_kernel() {
+  if (omp_get_level() == 0) return false;
+  const Kokkos::OpenMP instance;
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(50);
+  while (!std::unique_lock(instance.impl_internal_space_instance()->m_instance_mutex, std::try_to_lock)) {
+    if (std::chrono::steady_clock::now() > deadline) return true;
+    std::this_thread::yield();
+  }
+  return false;
+}
+#else
+inline bool is_inside_kernel() { return false; }
+#endif
+
+/// Kokkos itself would abort.
+inline void require_initialized(const char* operation) {
+  if (Kokkos::is_initialized()) return;
+  throw_error(operation,
+              "Kokkos is not initialized; make this call after Kokkos::initialize and before Kokkos::finalize");
+}
+
+template <class Space>
+Space default_instance(const char* operation) {
+  require_initialized(operation);
+  return Space{};
 }
 
 template <class Space>

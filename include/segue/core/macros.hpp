@@ -17,6 +17,9 @@
 /// For the small functions that make up a kernel's inner loop, on the host and on a device.
 #define SEGUE_INLINE SEGUE_FUNCTION inline SEGUE_INLINE_LAMBDA
 #define SEGUE_HOST_INLINE inline SEGUE_INLINE_LAMBDA
+/// For a function outside SEGUE_TARGET that may use its instructions, so that the linker has no copy to share.
+#define SEGUE_HOST_UNSHARED inline __attribute__((always_inline))
+#define SEGUE_UNSHARED SEGUE_FUNCTION SEGUE_HOST_UNSHARED
 #define SEGUE_NOINLINE __attribute__((noinline))
 /// For code that is compiled for many types and runs once for each node. It is optimised for size, which is quicker.
 #define SEGUE_COLD __attribute__((noinline, cold))
@@ -30,6 +33,12 @@
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define SEGUE_DEVICE_PASS
+#endif
+
+// The flags that let a compiler regroup arithmetic, estimate quotients or take every value for finite.
+#if !defined(SEGUE_FAST_MATH) && \
+    (defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || __FINITE_MATH_ONLY__)
+#define SEGUE_FAST_MATH 1
 #endif
 
 // Short loops of a fixed length must unroll at -O2 too, or their arrays stay out of registers.

@@ -55,6 +55,8 @@ template <unsigned Bit, class Value, class T>
   requires(Bit == option::fill || Bit == option::empty_value)
 inline constexpr bool option_suits<Option<Bit, Value>, T> = Adoptable<Value, T>;
 
+inline namespace SEGUE_TARGET {
+
 /// The value of the option `Bit` as a `T`, or `otherwise`.
 template <unsigned Bit, class T, class... Options>
 T option_value(const char* operation, const T& otherwise, const Options&... options) {
@@ -65,6 +67,8 @@ T option_value(const char* operation, const T& otherwise, const Options&... opti
     return otherwise;
   }
 }
+
+}  // namespace SEGUE_TARGET
 
 /// What a node does about an index out of range.
 enum class BadIndex {
@@ -94,7 +98,7 @@ inline constexpr detail::Option<detail::option::unchecked> unchecked{};
 
 /// Gathers: read `value`.
 template <detail::Scalar S>
-auto fill(const S& value) {
+SEGUE_HOST_UNSHARED auto fill(const S& value) {
   return detail::Option<detail::option::fill, detail::scalar_t<S>>{detail::scalar_t<S>(value)};
 }
 
@@ -110,7 +114,7 @@ inline constexpr detail::Option<detail::option::refuse_repeats> error{};
 
 /// What an empty segment gives. It takes no part in a segment that has entries.
 template <detail::Scalar S>
-auto empty_value(const S& value) {
+SEGUE_HOST_UNSHARED auto empty_value(const S& value) {
   return detail::Option<detail::option::empty_value, detail::scalar_t<S>>{detail::scalar_t<S>(value)};
 }
 

@@ -14,7 +14,7 @@
 #include <segue/core/shape.hpp>
 #include <utility>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 namespace hana = boost::hana;
 
@@ -147,4 +147,4 @@ constexpr bool is_axis(int axis, int rank) { return -rank <= axis && axis < rank
 /// A negative axis counts from the end.
 constexpr int absolute_axis(int axis, int rank) { return axis < 0 ? axis + rank : axis; }
 
-}  // namespace segue::detail
+}  // namespace segue::detail::inline SEGUE_TARGET

@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 namespace hana = boost::hana;
 
@@ -158,7 +158,7 @@ template <template <class> class Test, class Op, class T, class S, class... Belo
 inline constexpr bool any_node<Test, Node<Op, T, S, Below...>> =
     Test<Node<Op, T, S, Below...>>::value || (any_node<Test, Below> || ...);
 
-}  // namespace segue::detail
+}  // namespace segue::detail::inline SEGUE_TARGET
 
 template <>
 struct boost::hana::unpack_impl<segue::detail::OperandsTag> {

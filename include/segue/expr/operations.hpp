@@ -9,7 +9,7 @@
 #include <segue/expr/node.hpp>
 #include <segue/expr/shared_value.hpp>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 inline constexpr int no_axis = -1;
 
@@ -124,6 +124,12 @@ struct Flatten {
   Index<Count> limits;
 };
 
+/// The operand, which has rank 1 and is checked to lie in `[low, high]`.
+struct Bounded {
+  double low;
+  double high;
+};
+
 // The ways to group entries. The first three take the ids as a second operand.
 
 template <BadIndex Policy>
@@ -218,4 +224,4 @@ inline constexpr bool keeps_rows<op::Concat<Axis>> = Axis > 0;
 template <class N>
 using op_t = typename N::operation_type;
 
-}  // namespace segue::detail
+}  // namespace segue::detail::inline SEGUE_TARGET

@@ -7,7 +7,7 @@
 #include <segue/expr/operations.hpp>
 #include <segue/expr/outline.hpp>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 /// The first operand for which `Test<Operand>::value` holds.
 template <template <class> class Test, class Op, class T, class S, class... Below>
@@ -80,4 +80,4 @@ template <class... Nodes>
 using DefaultSpaceFor = std::conditional_t<can_read<Kokkos::DefaultExecutionSpace, Nodes...>,
                                            Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
 
-}  // namespace segue::detail
+}  // namespace segue::detail::inline SEGUE_TARGET

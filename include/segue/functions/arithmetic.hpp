@@ -1,11 +1,12 @@
 #pragma once
 
+#include <segue/functions/complex_arithmetic.hpp>
 #include <segue/functions/function.hpp>
 #include <segue/simd/math.hpp>
 #include <segue/simd/tile.hpp>
 #include <type_traits>
 
-namespace segue::detail::fn {
+namespace segue::detail::inline SEGUE_TARGET::fn {
 
 struct Add : OnPacks {
   template <class V>
@@ -24,7 +25,11 @@ struct Subtract : OnPacks {
 struct Multiply : OnPacks {
   template <class V>
   SEGUE_INLINE V operator()(const V& a, const V& b) const {
-    return simd::multiply(a, b);
+    if constexpr (Complex<V>) {
+      return complex_math::multiply(a, b);
+    } else {
+      return simd::multiply(a, b);
+    }
   }
 };
 
@@ -38,7 +43,7 @@ struct Negate : OnPacks {
 struct Square : OnPacks {
   template <class V>
   SEGUE_INLINE V operator()(const V& a) const {
-    return simd::multiply(a, a);
+    return Multiply{}(a, a);
   }
 };
 
@@ -58,10 +63,10 @@ struct Divide : OnPacks {
       if (b == 0) return 0;
       return is_minus_one(b) ? simd::negate(a) : static_cast<V>(a / b);
     } else if constexpr (Complex<V>) {
-      return a / b;
+      return complex_math::divide(a, b);
     } else {
       // A division by a power of two may be compiled as a product.
-      V quotient = a / b;
+      V quotient = simd::quotient(a, b);
       simd::keep_rounded(quotient);
       return quotient;
     }
@@ -86,14 +91,16 @@ SEGUE_INLINE V remainder_of(const V& a, const V& b) {
   const V wrapped =
       simd::select(a >= b, simd::subtract(a, b), IsFloored ? simd::select(a < zero, simd::add(a, b), a) : a);
   const auto is_near = Real<T> ? wrapped < b && (wrapped > zero || a >= zero) : wrapped < b && wrapped >= zero;
-  if (__builtin_expect(!simd::any(!(is_near && b > zero)), 1)) return wrapped;
+  // Adding 0 takes the sign off a -0.
+  if (__builtin_expect(!simd::any(!(is_near && b > zero)), 1)) return IsFloored ? simd::add(wrapped, zero) : wrapped;
 
   constexpr simd::Lanes<simd::lanes_of<V>, 1> lanes;
   return simd::tabulate<T>(lanes, [&](int i) SEGUE_INLINE_LAMBDA {
     const T divisor = simd::lane(b, i);
     const T rest = truncated_remainder(simd::lane(a, i), divisor);
     if constexpr (IsFloored && std::is_signed_v<T>) {
-      if (rest != 0 && (rest < 0) != (divisor < 0)) return simd::add(rest, divisor);
+      if (rest == 0) return simd::multiply(T{0}, divisor < 0 ? T{-1} : T{1});
+      if ((rest < 0) != (divisor < 0)) return simd::add(rest, divisor);
     }
     return rest;
   })[0];
@@ -185,4 +192,4 @@ struct ImaginaryPart : OnPacks {
   }
 };
 
-}  // namespace segue::detail::fn
+}  // namespace segue::detail::inline SEGUE_TARGET::fn

@@ -2,7 +2,7 @@
 
 #include <segue/simd/pack.hpp>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 /// The base of an element-wise function that is written on packs of any lane count.
 struct OnPacks {
@@ -23,17 +23,14 @@ struct OnScalars : OnPacks {
   static constexpr int weight = 2;
 };
 
-inline namespace SEGUE_TARGET {
-
 /// Calls an element-wise function on packs as they are stored, and converts its result to `T`.
 template <class T, class F, class... V>
 SEGUE_INLINE auto call_on_packs(const F& function, const V&... packs) {
   if constexpr (F::keeps_types) {
-    return simd::convert<T>(function(packs...));
+    return simd::as_written(simd::convert<T>(function(packs...)));
   } else {
-    return simd::convert<T>(function(simd::convert<compute_t<simd::element_of<V>>>(packs)...));
+    return simd::as_written(simd::convert<T>(function(simd::convert<compute_t<simd::element_of<V>>>(packs)...)));
   }
 }
 
-}  // namespace SEGUE_TARGET
-}  // namespace segue::detail
+}  // namespace segue::detail::inline SEGUE_TARGET

@@ -3,7 +3,7 @@
 #include <segue/functions/function.hpp>
 #include <segue/simd/pack.hpp>
 
-namespace segue::detail::fn {
+namespace segue::detail::inline SEGUE_TARGET::fn {
 
 struct Equal : OnPacks {
   template <class V>
@@ -104,4 +104,4 @@ struct User : OnScalars {
   }
 };
 
-}  // namespace segue::detail::fn
+}  // namespace segue::detail::inline SEGUE_TARGET::fn

@@ -1,49 +1,39 @@
 #pragma once
 
 #include <segue/functions/arithmetic.hpp>
+#include <segue/functions/complex.hpp>
 #include <segue/functions/function.hpp>
 #include <segue/simd/math.hpp>
 #include <type_traits>
 
-namespace segue::detail::fn {
+namespace segue::detail::inline SEGUE_TARGET::fn {
 
 struct Transcendental : OnPacks {
   static constexpr int weight = 4;
 };
 
-#define SEGUE_ANALYTIC_FUNCTION(Name, Base, real_function, complex_function) \
-  struct Name : Base {                                                       \
-    template <class V>                                                       \
-    SEGUE_INLINE V operator()(const V& x) const {                            \
-      if constexpr (Complex<V>) {                                            \
-        return complex_function(x);                                          \
-      } else {                                                               \
-        return real_function(x);                                             \
-      }                                                                      \
-    }                                                                        \
+#define SEGUE_ANALYTIC_FUNCTION(Name, Base, reals, function) \
+  struct Name : Base {                                       \
+    template <class V>                                       \
+    SEGUE_INLINE V operator()(const V& x) const {            \
+      if constexpr (Complex<V>) {                            \
+        return complex_math::function(x);                    \
+      } else {                                               \
+        return reals::function(x);                           \
+      }                                                      \
+    }                                                        \
   };
 
-SEGUE_ANALYTIC_FUNCTION(Sqrt, OnPacks, simd::sqrt, Kokkos::sqrt)
-SEGUE_ANALYTIC_FUNCTION(Exp, Transcendental, simd::exp, Kokkos::exp)
-SEGUE_ANALYTIC_FUNCTION(Tanh, Transcendental, simd::tanh, Kokkos::tanh)
+SEGUE_ANALYTIC_FUNCTION(Sqrt, OnPacks, simd, sqrt)
+SEGUE_ANALYTIC_FUNCTION(Exp, Transcendental, simd, exp)
+SEGUE_ANALYTIC_FUNCTION(Log, Transcendental, simd, log)
+SEGUE_ANALYTIC_FUNCTION(Tanh, Transcendental, simd, tanh)
 // xsimd reduces the argument of these by a method that the other lanes choose, so a value would depend on its
 // neighbours.
-SEGUE_ANALYTIC_FUNCTION(Sin, OnScalars, math::sin, Kokkos::sin)
-SEGUE_ANALYTIC_FUNCTION(Cos, OnScalars, math::cos, Kokkos::cos)
+SEGUE_ANALYTIC_FUNCTION(Sin, OnScalars, math, sin)
+SEGUE_ANALYTIC_FUNCTION(Cos, OnScalars, math, cos)
 
 #undef SEGUE_ANALYTIC_FUNCTION
-
-struct Log : Transcendental {
-  template <class V>
-  SEGUE_INLINE V operator()(const V& x) const {
-    if constexpr (Complex<V>) {
-      // Kokkos 3.4 takes the angle from atan, which is wrong in the left half-plane.
-      return V(math::log(Abs{}(x)), math::atan2(x.imag(), x.real()));
-    } else {
-      return simd::log(x);
-    }
-  }
-};
 
 struct Log1p : Transcendental {
   template <class V>
@@ -55,7 +45,7 @@ struct Log1p : Transcendental {
 struct Rsqrt : OnPacks {
   template <class V>
   SEGUE_INLINE V operator()(const V& x) const {
-    return simd::constant<V>(1) / simd::sqrt(x);
+    return simd::quotient(simd::constant<V>(1), simd::sqrt(x));
   }
 };
 
@@ -63,7 +53,18 @@ struct Sigmoid : Transcendental {
   template <class V>
   SEGUE_INLINE V operator()(const V& x) const {
     const V one = simd::constant<V>(1);
-    return one / (one + simd::exp_of_moderate(-x));
+    const V small = simd::exp_of_moderate(-simd::fabs(x));
+    return simd::quotient(simd::select(x < simd::constant<V>(0), small, one), V(one + small));
+  }
+};
+
+/// `exp(x - peak)`, where an infinite peak is no higher than itself, and minus infinity always gives 0.
+struct ExpBelowPeak : Transcendental {
+  template <class V>
+  SEGUE_INLINE V operator()(const V& x, const V& peak) const {
+    const V zero = simd::constant<V>(0);
+    const V power = simd::exp_of_moderate(simd::select(x == peak, zero, V(x - peak)));
+    return simd::select(x == simd::constant<V>(-plus_infinity()), zero, power);
   }
 };
 
@@ -96,8 +97,7 @@ struct Power : OnScalars {
     if constexpr (Integer<T>) {
       return by_squaring(base, exponent);
     } else if constexpr (Complex<T>) {
-      if (exponent == T{}) return T(1);
-      return base == T{} ? base : Kokkos::exp(exponent * Log{}(base));
+      return complex_math::pow(base, exponent);
     } else {
       return math::pow(base, exponent);
     }
@@ -119,4 +119,4 @@ struct Power : OnScalars {
   }
 };
 
-}  // namespace segue::detail::fn
+}  // namespace segue::detail::inline SEGUE_TARGET::fn

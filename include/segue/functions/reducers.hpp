@@ -9,7 +9,7 @@
 #include <segue/simd/math.hpp>
 #include <type_traits>
 
-namespace segue::detail::reducers {
+namespace segue::detail::inline SEGUE_TARGET::reducers {
 
 template <class Self, class In, class Out, class Block, class Wide = Block>
 struct Reducer {
@@ -62,13 +62,22 @@ struct Sum : Accumulator<Sum<T>, T> {
   }
 };
 
+template <class State>
+SEGUE_INLINE State divided(const State& sum, real_t<State> divisor) {
+  if constexpr (Complex<State>) {
+    return {simd::quotient(sum.real(), divisor), simd::quotient(sum.imag(), divisor)};
+  } else {
+    return simd::quotient(sum, divisor);
+  }
+}
+
 template <class T>
 struct Mean : Sum<T> {
   static constexpr bool is_plain = false;
 
   template <class State>
   SEGUE_INLINE T finish(const State& sum, index_t count) const {
-    return simd::convert<T>(State(sum / static_cast<real_t<State>>(count)));
+    return simd::convert<T>(divided(sum, static_cast<real_t<State>>(count)));
   }
 };
 
@@ -78,20 +87,7 @@ struct SumOverRoot : Sum<T> {
 
   template <class State>
   SEGUE_INLINE T finish(const State& sum, index_t count) const {
-    return simd::convert<T>(State(sum / math::sqrt(static_cast<real_t<State>>(count))));
-  }
-};
-
-template <class T>
-struct Product : Accumulator<Product<T>, T> {
-  static constexpr bool is_plain = true;
-
-  SEGUE_INLINE auto identity() const { return compute_t<sum_t<T>>(1); }
-  SEGUE_INLINE auto empty() const { return simd::convert<sum_t<T>>(identity()); }
-
-  template <class State>
-  SEGUE_INLINE State combine(const State& a, const State& b) const {
-    return simd::multiply(a, b);
+    return simd::convert<T>(divided(sum, simd::sqrt(static_cast<real_t<State>>(count))));
   }
 };
 
@@ -99,20 +95,19 @@ enum class Towards { largest, smallest };
 
 /// The value that loses to every other.
 template <class T, Towards Side>
-inline constexpr T worst = [] {
-  using Limits = std::numeric_limits<T>;
+SEGUE_INLINE T worst() {
   if constexpr (Real<T>) {
-    return Side == Towards::largest ? -Limits::infinity() : Limits::infinity();
+    return static_cast<T>(Side == Towards::largest ? -plus_infinity() : plus_infinity());
   } else {
-    return Side == Towards::largest ? Limits::lowest() : Limits::max();
+    return Side == Towards::largest ? std::numeric_limits<T>::lowest() : std::numeric_limits<T>::max();
   }
-}();
+}
 
 template <class T, Towards Side>
 struct Extreme : Reducer<Extreme<T, Side>, T, T, compute_t<T>> {
   static constexpr Towards side = Side;
 
-  SEGUE_INLINE auto identity() const { return worst<compute_t<T>, Side>; }
+  SEGUE_INLINE auto identity() const { return worst<compute_t<T>, Side>(); }
 
   template <class State>
   SEGUE_INLINE State combine(const State& a, const State& b) const {
@@ -127,7 +122,9 @@ struct Winner : Reducer<Winner<T, Side>, T, index_t, simd::Pair<compute_t<T>, in
   /// Positions count from the start of each run of this many entries, as those along an axis do.
   index_t period = max_index;
 
-  SEGUE_INLINE auto identity() const { return simd::Pair<compute_t<T>, index_t>{worst<compute_t<T>, Side>, max_index}; }
+  SEGUE_INLINE auto identity() const {
+    return simd::Pair<compute_t<T>, index_t>{worst<compute_t<T>, Side>(), max_index};
+  }
   SEGUE_INLINE index_t empty() const { return -1; }
 
   template <class V, class Position>
@@ -165,7 +162,7 @@ template <class T>
 struct LogSumExp : Reducer<LogSumExp<T>, T, T, simd::Pair<compute_t<T>, compute_t<T>>, simd::Pair<double, double>> {
   using Value = compute_t<T>;
 
-  SEGUE_INLINE auto identity() const { return simd::Pair<Value, Value>{worst<Value, Towards::largest>, 0}; }
+  SEGUE_INLINE auto identity() const { return simd::Pair<Value, Value>{worst<Value, Towards::largest>(), 0}; }
   SEGUE_INLINE T empty() const { return simd::convert<T>(identity().first); }
 
   template <class V>
@@ -263,4 +260,4 @@ SEGUE_INLINE auto lift(const R& reducer, const V& value, [[maybe_unused]] index_
   }
 }
 
-}  // namespace segue::detail::reducers
+}  // namespace segue::detail::inline SEGUE_TARGET::reducers

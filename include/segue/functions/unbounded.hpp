@@ -3,21 +3,14 @@
 // A double's sign, class and exponent, read from its bits so that -ffast-math can assume nothing about them.
 
 #include <cstdint>
-#include <segue/core/float16.hpp>
+#include <segue/core/bits.hpp>
 #include <segue/simd/scalar.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET::complex_math {
 
-inline constexpr std::uint64_t sign_bit = 0x8000'0000'0000'0000;
-inline constexpr std::uint64_t infinity_bits = 0x7ff0'0000'0000'0000;
+using detail::is_finite;
+using detail::is_infinite;
 
-SEGUE_INLINE std::uint64_t bits_of(double x) { return bits_as<std::uint64_t>(simd::opaque(x)); }
-SEGUE_INLINE double from_bits(std::uint64_t bits) { return simd::opaque(bits_as<double>(bits)); }
-SEGUE_INLINE std::uint64_t magnitude_bits(double x) { return bits_of(x) & ~sign_bit; }
-
-SEGUE_INLINE double plus_infinity() { return from_bits(infinity_bits); }
-SEGUE_INLINE bool is_finite(double x) { return magnitude_bits(x) < infinity_bits; }
-SEGUE_INLINE bool is_infinite(double x) { return magnitude_bits(x) == infinity_bits; }
 SEGUE_INLINE bool is_nan(double x) { return magnitude_bits(x) > infinity_bits; }
 SEGUE_INLINE bool is_zero(double x) { return !is_nan(x) && x == 0; }
 SEGUE_INLINE bool has_minus_sign(double x) { return bits_of(x) >= sign_bit; }
@@ -29,17 +22,6 @@ SEGUE_INLINE int exponent_of(double x) { return static_cast<int>(magnitude_bits(
 
 /// The exponent cut to a multiple of 256, which leaves 0 for any number of ordinary size.
 SEGUE_INLINE int coarse_exponent_of(double x) { return exponent_of(x) / 256 * 256; }
-
-/// The nearest normal number to 2^n.
-SEGUE_INLINE double power_of_two(int n) {
-  const int biased = 1023 + (n < -1022 ? -1022 : (n > 1023 ? 1023 : n));
-  return from_bits(static_cast<std::uint64_t>(biased) << 52U);
-}
-
-/// x * 2^n, in two steps since 2^n itself may be out of range.
-SEGUE_INLINE double scaled(double x, int n) {
-  return simd::opaque(simd::opaque(simd::opaque(x) * power_of_two(n / 2)) * power_of_two(n - n / 2));
-}
 
 /// A number that rounds as a double does, but neither overflows nor underflows until it is made a double again.
 class Unbounded {

@@ -13,14 +13,14 @@
 #include <unordered_set>
 #include <utility>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 template <int I, class F, class U, class Y, int... J, class... A>
 auto pull_back_apply(const F& function, const U& u, const Y& y,
                      const Operands<std::integer_sequence<int, J...>, A...>& a) {
   using From = shape_t<decltype(in_slot<I>(a))>;
   auto summed =
-      sum_static_repeats<From, shape_t<Y>>(pull_back<I>(function, before_unbroadcast(u), y, in_slot<J>(a)...));
+      sum_static_repeats<From, shape_t<Y>>(pull_back_widened<I>(function, before_unbroadcast(u), y, in_slot<J>(a)...));
   if constexpr (From::rank > 0 && (is_unbroadcast<U> || ((J != I && may_be_stretched<From, shape_t<A>>()) || ...))) {
     return make_node<element_t<decltype(summed)>>(summed.name(), op::Unbroadcast{}, in_slot<I>(a).shape(), summed);
   } else {
@@ -45,7 +45,14 @@ auto pull_back(const op::Reduce<R, By>& reduce, const U& u, const Y& y) {
 
 template <int I, class By, class U, class Y>
 auto pull_back(const op::Softmax<By>& softmax, const U& u, const Y& y) {
-  return pull_back_softmax(segments_of(y, softmax.by, replace_axes<0, 1>(y.shape(), shape(softmax.by.segments))), u, y);
+  const auto segments = segments_of(y, softmax.by, replace_axes<0, 1>(y.shape(), shape(softmax.by.segments)));
+  if constexpr (ShortReal<element_t<Y>>) {
+    const auto unrounded =
+        make_node<float>(y.name(), softmax, y.shape(), in_gradient_type(operand<0>(y)), operand<1>(y));
+    return pull_back_softmax(segments, u, unrounded);
+  } else {
+    return pull_back_softmax(segments, u, y);
+  }
 }
 
 /// Where a walk has ended, with the upstream there.
@@ -107,7 +114,7 @@ template <class E, class Upstream>
 auto upstream_for(const char* operation, const E& e, const Upstream& upstream) {
   auto node = to_node_of<element_t<E>>(operation, upstream);
   require_same_shape(operation, "upstream must have e's shape", node.extents(), e.extents());
-  return node;
+  return in_gradient_type(node);
 }
 
-}  // namespace segue::detail
+}  // namespace segue::detail::inline SEGUE_TARGET

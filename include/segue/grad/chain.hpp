@@ -4,7 +4,7 @@
 
 #include <segue/ops/elementwise.hpp>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 namespace fn {
 
 /// A product that is 0 wherever the upstream is, even beside NaN. Otherwise the branch that `where` did not take, as in
@@ -47,6 +47,22 @@ struct FirstOrderOnly : Marker {};
 
 }  // namespace fn
 
+/// `cast<T>`, but nothing at all if `x` has that type.
+template <class T, class X>
+constexpr auto cast_unless_same(const X& x) {
+  if constexpr (std::is_same_v<element_t<X>, T>) {
+    return x;
+  } else {
+    return cast<T>(x);
+  }
+}
+
+/// Gradients of 16-bit values travel as `float`, and are rounded once, where they reach the variable.
+template <class X>
+constexpr auto in_gradient_type(const X& x) {
+  return cast_unless_same<gradient_t<element_t<X>>>(x);
+}
+
 template <class A, class B>
 constexpr auto vanishing(const A& a, const B& b) {
   return apply_alike<element_t<A>, fn::Vanishing>({"chain", "MulNoNan"}, a, b);
@@ -59,4 +75,4 @@ constexpr auto chain(const Upstream& upstream, const Slope& slope) {
   return apply_alike<element_t<Upstream>, F>({"chain", "MulNoNan"}, upstream, slope);
 }
 
-}  // namespace segue::detail
+}  // namespace segue::detail::inline SEGUE_TARGET

@@ -9,7 +9,7 @@
 #include <segue/grad/variable.hpp>
 #include <type_traits>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 /// The variables of a gradient. Below, `V` is any type whose `is_target<Op>` tells where a path ends.
 template <Tag... Names>
@@ -200,4 +200,4 @@ template <class E, Tag... Names>
 inline constexpr bool uses_agree =
     !(any_node<DisagreesWith<Named<Names>, first_use_t<Named<Names>, E>>::template Test, E> || ...);
 
-}  // namespace segue::detail
+}  // namespace segue::detail::inline SEGUE_TARGET

@@ -7,7 +7,7 @@
 #include <segue/ops/math.hpp>
 #include <segue/ops/operators.hpp>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 template <class Y>
 constexpr auto sigmoid_slope(const Y& y) {
@@ -38,7 +38,7 @@ constexpr auto winnings(const A& a, const B& b) {
 
 // clang-format off
 SEGUE_RULE_OF_1(Marker,       u)
-SEGUE_RULE_OF_1(Cast,         cast<element_t<A>>(u))
+SEGUE_RULE_OF_1(Cast,         cast_unless_same<gradient_t<element_t<A>>>(u))
 SEGUE_RULE_OF_1(Negate,       -u)
 SEGUE_RULE_OF_1(Square,       chain(u, 2 * a))
 SEGUE_RULE_OF_1(Abs,          chain(u, cast<element_t<A>>(a > 0) - cast<element_t<A>>(a < 0)))
@@ -65,7 +65,8 @@ SEGUE_RULE_OF_2(Remainder, u,                       chain(u, -round((a - y) / b)
 SEGUE_RULE_OF_2(Maximum,   chain(u, winnings(a, b)),   chain(u, winnings(b, a)))
 SEGUE_RULE_OF_2(Minimum,   chain(u, winnings(b, a)),   chain(u, winnings(a, b)))
 SEGUE_RULE_OF_2(LeakyRelu, chain(u, where(a > 0, 1, b)), chain(u, minimum(a, 0)))
-SEGUE_RULE_OF_2(Power,     chain(u, where(b == 0, 0, b * pow(a, b - 1))), chain(u, where(a == 0, 0, y * log(a))))
+SEGUE_RULE_OF_2(Power,     chain(u, vanishing(b, pow(a, b - 1))), chain(u, where(a == 0, 0, vanishing(y, log(a)))))
+SEGUE_RULE_OF_2(ExpBelowPeak, chain(u, y),          chain(u, -y))
 // clang-format on
 
 #undef SEGUE_RULE_OF_1
@@ -94,4 +95,15 @@ constexpr auto pull_back(const fn::Clamp& /*f*/, const U& u, const Y& /*y*/, con
   }
 }
 
-}  // namespace segue::detail
+/// The rule for arguments of any type. A 16-bit `y` has been rounded, or has overflowed, so it is computed again.
+template <int I, class F, class U, class Y, class... A>
+constexpr auto pull_back_widened(const F& f, const U& u, const Y& y, const A&... a) {
+  if constexpr (ShortReal<element_t<Y>>) {
+    return pull_back<I>(f, u, apply_function<float, F>({"unrounded", "Identity"}, in_gradient_type(a)...),
+                        in_gradient_type(a)...);
+  } else {
+    return pull_back<I>(f, u, y, a...);
+  }
+}
+
+}  // namespace segue::detail::inline SEGUE_TARGET

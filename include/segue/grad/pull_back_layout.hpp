@@ -6,7 +6,7 @@
 #include <segue/ops/generators.hpp>
 #include <utility>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 inline constexpr Name sum_name{"sum", "Sum"};
 
@@ -158,7 +158,7 @@ auto pull_back(const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, cons
   const index_t cells = product(table.extents(), Axis, Axis + Count);
 
   if constexpr (AreTuples) {
-    return reduce_node(name, reducers::Sum<T>{}, op::ByUnsortedIds<BadIndex::skip>{cells, gather.argument},
+    return reduce_node(name, reducers::Sum<element_t<U>>{}, op::ByUnsortedIds<BadIndex::skip>{cells, gather.argument},
                        table.shape(), rows, cells_node<Count, Policy>(y.name(), indices, table.shape()));
   } else {
     const auto by = [&] {
@@ -169,9 +169,10 @@ auto pull_back(const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, cons
       }
     }();
     const auto result_shape = replace_axes<0, 1>(rows.shape(), shape(cells));
-    auto sums = reduce_node(name, reducers::Sum<T>{}, by, result_shape, rows, merge_leading<index_axes>(indices));
+    auto sums =
+        reduce_node(name, reducers::Sum<element_t<U>>{}, by, result_shape, rows, merge_leading<index_axes>(indices));
     return swap_leading<(Axis > 0 ? 1 : 0), Axis>(sums);
   }
 }
 
-}  // namespace segue::detail
+}  // namespace segue::detail::inline SEGUE_TARGET

@@ -3,15 +3,15 @@
 // A reducer's rule is written on two steps that every way of grouping has: `spread` gives each entry its segment's
 // value, and `reduce` goes back. So one rule serves sorted ids, unsorted ids, plans and axes.
 
-#include <limits>
 #include <segue/grad/chain.hpp>
+#include <segue/grad/product_without.hpp>
 #include <segue/grad/variable.hpp>
 #include <segue/ops/dense.hpp>
 #include <segue/ops/generators.hpp>
 #include <segue/ops/math.hpp>
 #include <segue/ops/operators.hpp>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 /// The segments of a stage that groups by ids. `S` is the shape of one value for each segment.
 template <class N, class By, class S>
@@ -101,13 +101,13 @@ auto pull_back(const reducers::Sum<T>& /*reducer*/, const G& segments, const U& 
 
 template <class T, class G, class U, class Y, class A>
 auto pull_back(const reducers::Mean<T>& /*reducer*/, const G& segments, const U& u, const Y& /*y*/, const A& /*a*/) {
-  return chain(segments.spread(u), cast<T>(segments.inverse_count()));
+  return chain(segments.spread(u), segments.inverse_count());
 }
 
 template <class T, class G, class U, class Y, class A>
 auto pull_back(const reducers::SumOverRoot<T>& /*reducer*/, const G& segments, const U& u, const Y& /*y*/,
                const A& /*a*/) {
-  return chain(segments.spread(u), cast<T>(sqrt(segments.inverse_count())));
+  return chain(segments.spread(u), sqrt(segments.inverse_count()));
 }
 
 /// Tied winners share evenly, and a NaN is a winner.
@@ -115,33 +115,41 @@ template <class T, reducers::Towards Side, class G, class U, class Y, class A>
 auto pull_back(const reducers::Extreme<T, Side>& /*reducer*/, const G& segments, const U& u, const Y& y, const A& a) {
   const auto wins = apply_node<bool>({"wins", "Equal"}, fn::EqualOrNan{}, a, segments.spread(y));
   const auto ties = segments.template reduce<reducers::Sum>(cast<compute_t<T>>(wins));
-  return where(wins, segments.spread(cast<T>(cast<compute_t<T>>(u) / ties)), 0);
+  return where(wins, segments.spread(u / ties), 0);
 }
 
-/// The product of the other entries, as the whole product over the entry. That is done in `double`, which holds what
-/// would overflow a `float`, and zeros are counted apart.
+/// The product of the other entries, as the whole product over the entry.
 template <class T, class G, class U, class Y, class A>
 auto pull_back(const reducers::Product<T>& /*reducer*/, const G& segments, const U& u, const Y& /*y*/, const A& a) {
-  const auto is_zero = cast<double>(a == 0);
-  const auto nonzero = cast<double>(a) + is_zero;
-  const auto other_zeros = segments.spread(segments.template reduce<reducers::Sum>(is_zero)) - is_zero;
-  const auto whole = segments.spread(segments.template reduce<reducers::Product>(nonzero));
-  const auto others = cast<T>(where(other_zeros > 0, 0, whole / nonzero));
-  return chain(segments.spread(u), apply_node<T>({"product_of_others", "Identity"}, fn::FirstOrderOnly{}, others));
+  const Name name{"product_of_others", "Identity"};
+  const auto factors = cast_unless_same<double>(a);
+  const auto others =
+      apply_node<element_t<U>>(name, fn::ProductWithout{}, factors,
+                               segments.spread(segments.template reduce<reducers::FractionOfProduct>(factors)),
+                               segments.spread(segments.template reduce<reducers::ExponentOfProduct>(factors)));
+  return chain(segments.spread(u), apply_node<element_t<U>>(name, fn::FirstOrderOnly{}, others));
 }
 
 /// The softmax. It is normalised again, since the rounding of a large `y` would show in every term.
 template <class T, class G, class U, class Y, class A>
 auto pull_back(const reducers::LogSumExp<T>& /*reducer*/, const G& segments, const U& u, const Y& y, const A& a) {
-  const auto counts = a != -std::numeric_limits<float>::infinity();
-  const auto term = where(counts, exp(a - segments.spread(stop_gradient(y))), 0);
-  return where(counts, chain(segments.spread(chain(u, 1 / segments.template reduce<reducers::Sum>(term))), term), 0);
+  const auto peak = [&] {
+    if constexpr (ShortReal<T>) {
+      return segments.template reduce<reducers::LogSumExp>(in_gradient_type(a));
+    } else {
+      return y;
+    }
+  }();
+  const auto term = apply_node<element_t<U>>({"exp", "Exp"}, fn::ExpBelowPeak{}, in_gradient_type(a),
+                                             segments.spread(stop_gradient(peak)));
+  return vanishing(segments.spread(chain(u, 1 / segments.template reduce<reducers::Sum>(term))), term);
 }
 
 template <class T, class G, class U, class Y, class A>
 auto pull_back(const reducers::Variance<T>& /*reducer*/, const G& segments, const U& u, const Y& /*y*/, const A& a) {
-  const auto centred = a - segments.spread(segments.template reduce<reducers::Mean>(a));
-  return chain(segments.spread(u), centred * cast<T>(2 * segments.inverse_count()));
+  const auto values = in_gradient_type(a);
+  const auto centred = values - segments.spread(segments.template reduce<reducers::Mean>(values));
+  return chain(segments.spread(u), centred * (2 * segments.inverse_count()));
 }
 
 template <class G, class U, class Y>
@@ -150,4 +158,4 @@ auto pull_back_softmax(const G& segments, const U& u, const Y& y) {
   return vanishing(y, u - segments.spread(segments.template reduce<reducers::Sum>(vanishing(y, u))));
 }
 
-}  // namespace segue::detail
+}  // namespace segue::detail::inline SEGUE_TARGET

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <utility>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 /// A number with slopes along `Directions` directions: 1 along `direction`, if that is one of them, and otherwise 0.
 template <int Directions, class T, class W, int... Inner>
@@ -41,7 +41,8 @@ struct RowPullBack<F, I, std::integer_sequence<int, J...>> {
 
   template <class U, class... X>
   SEGUE_INLINE auto operator()(const U& u, const X&... x) const {
-    using Gradient = std::tuple_element_t<static_cast<std::size_t>(I), std::tuple<X...>>;
+    using Gradient =
+        decltype(in_gradient_type(std::declval<std::tuple_element_t<static_cast<std::size_t>(I), std::tuple<X...>>>()));
     // More directions at once would not fit the registers, so a longer row takes several calls.
     constexpr int max_directions = 4;
     constexpr int count = count_of<Gradient>;
@@ -69,9 +70,9 @@ auto pull_back(const op::Rowwise<F, Lengths...>& rowwise, const U& u, const Y& y
   using Function = RowPullBack<F, I, std::make_integer_sequence<int, Y::operand_count>>;
   constexpr int length = Array<int, Y::operand_count>{Lengths...}[I];
   auto for_each_entry = hana::unpack(y.operands(), [&](const auto&... x) {
-    return make_node<element_t<Operand>>({"rowwise_grad", "MapFn"},
-                                         op::Rowwise<Function, short_axis<shape_t<Y>>, Lengths...>{{rowwise.function}},
-                                         entries_shape<length>(extent_at<0>(y.shape())), u, x...);
+    return make_node<gradient_t<element_t<Operand>>>(
+        {"rowwise_grad", "MapFn"}, op::Rowwise<Function, short_axis<shape_t<Y>>, Lengths...>{{rowwise.function}},
+        entries_shape<length>(extent_at<0>(y.shape())), u, x...);
   });
   if constexpr (Operand::rank == 0) {
     return dense_node<reducers::Sum, every_axis>(sum_name, for_each_entry);
@@ -80,4 +81,4 @@ auto pull_back(const op::Rowwise<F, Lengths...>& rowwise, const U& u, const Y& y
   }
 }
 
-}  // namespace segue::detail
+}  // namespace segue::detail::inline SEGUE_TARGET

@@ -7,7 +7,7 @@
 #include <segue/ops/rules.hpp>
 
 namespace segue {
-namespace detail {
+namespace detail::inline SEGUE_TARGET {
 
 /// A string literal as a template argument.
 template <std::size_t N>
@@ -25,7 +25,9 @@ struct Variable : Marker {};
 struct StopGradient : Marker {};
 
 }  // namespace fn
-}  // namespace detail
+}  // namespace detail::inline SEGUE_TARGET
+
+inline namespace SEGUE_TARGET {
 
 /// `x` under a name by which `vjp` can differentiate. It evaluates as `x` does.
 template <detail::Tag Name, class X>
@@ -48,6 +50,7 @@ auto stop_gradient(const E& e) {
   }
 }
 
+}  // namespace SEGUE_TARGET
 }  // namespace segue
 
 #include <segue/ops/end_rules.hpp>

@@ -71,6 +71,13 @@ SharedNode<IsStored, Tapes, N> shared_node(const Vertex& vertex, const N& like) 
   return {like.name(), {vertex.step, vertex.name}, like.shape()};
 }
 
+/// A leaf that stands for the gradient of `like`.
+template <bool IsStored, unsigned Tapes, class N>
+auto upstream_node(const Vertex& vertex, const N& like) {
+  using Leaf = Node<op::Shared<IsStored, Tapes>, gradient_t<typename N::value_type>, typename N::shape_type>;
+  return Leaf{like.name(), {vertex.step, vertex.name}, like.shape()};
+}
+
 template <class N>
 Vertex vertex_of(const N& shared) {
   return {step_of(shared), shared.op().vertex};

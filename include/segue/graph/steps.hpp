@@ -116,12 +116,13 @@ using HoldsText = std::bool_constant<Text<typename N::value_type>>;
 
 /// The step that computes the small node of type `N` that `held` owns.
 template <class AnyCall, class N>
-SEGUE_COLD Step& step_for(Graph& graph, [[maybe_unused]] Call* call, const Owner& held) {
+SEGUE_COLD Step& step_for(Graph& graph, Call* call, const Owner& held) {
   using Op = op_t<N>;
   using T = typename N::value_type;
   const N& node = *static_cast<const N*>(held.get());
   [[maybe_unused]] Step::Value value{node.name().operation, node.extents(), sizeof(T), 1, is_apply<Op>};
   if constexpr (requires { node.op().strides; }) {
+    if (!call->is_dry_run()) require_memory(node.op().data, node.extents());
     return graph.add<GivenStep>(value, static_cast<const void*>(node.op().data), Extents(node.op().strides), held);
   } else if constexpr (std::is_same_v<Op, op::Fill<T>>) {
     return fill_step(graph, static_cast<AnyCall*>(call), value.extents, node.op().value);

@@ -101,7 +101,7 @@ SEGUE_COLD void scatter_distinct(const B& builder, const Arrival<Gather, U>&... 
     } else {
       Vertex total;
       ((belongs(arrival.node) ? add_to(builder, total, arrival.upstream) : void()), ...);
-      scatter(builder, *gather, shared_node<false, B::Outer::all_tapes>(total, *gather));
+      scatter(builder, *gather, upstream_node<false, B::Outer::all_tapes>(total, *gather));
     }
   }
 }
@@ -147,7 +147,7 @@ SEGUE_COLD void pull_back_recorded(const void* recorder, const void* node, const
   using V = typename B::Variables;
   const B& builder = *static_cast<const B*>(recorder);
   const N& small = *static_cast<const N*>(node);
-  const auto upstream = shared_node<IsStage<op_t<N>>, B::Outer::all_tapes>(total, small);
+  const auto upstream = upstream_node<IsStage<op_t<N>>, B::Outer::all_tapes>(total, small);
   if constexpr (is_variable<V, N>) add_upstream(builder, &type_tag<decltype(small.op().function)>, upstream);
   // One variable may be made of another.
   if constexpr (reached_operands<V, N> != 0 && (!is_variable<V, N> || V::count > 1))

@@ -18,6 +18,7 @@ using CallOn = std::conditional_t<is_device<Space>, DeviceCall<Space>, HostCallO
 /// Runs `work(call)` on an instance, and returns once it is complete and its checks have passed.
 template <class Space, class Work>
 void run_call(const Space& instance, const Work& work, Trace* trace = nullptr) {
+  require_initialized("eval");
   CallOn<Space> call(instance, trace);
   work(static_cast<typename CallOn<Space>::Backend&>(call));
   call.finish();

@@ -3,28 +3,18 @@
 // Softmax is two reductions and two gathers. The scores are evaluated once, into the memory of the result, and every
 // later step works there. So those steps are compiled once for an element type, not once for an expression.
 
-#include <segue/functions/function.hpp>
+#include <segue/functions/math.hpp>
 #include <segue/functions/reducers.hpp>
 #include <segue/kernels/backend.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
-
-struct ExpBelowPeak : OnPacks {
-  static constexpr int weight = 4;
-
-  template <class V>
-  SEGUE_INLINE V operator()(const V& score, const V& peak) const {
-    const V minus_infinity(reducers::worst<simd::element_of<V>, reducers::Towards::largest>);
-    return simd::select(score == minus_infinity, simd::constant<V>(0), simd::exp_of_moderate(score - peak));
-  }
-};
 
 /// A total of 0 belongs to a dropped entry, or to a segment of only minus infinity.
 struct ShareOfTotal : OnPacks {
   template <class V>
   SEGUE_INLINE V operator()(const V& term, const V& total) const {
     const V zero = simd::constant<V>(0);
-    return simd::select(total == zero, zero, term / total);
+    return simd::select(total == zero, zero, simd::quotient(term, total));
   }
 };
 
@@ -43,8 +33,9 @@ SEGUE_NOINLINE void normalise_scores(AnyCall& call, const char* name, compute_t<
 
   if (grouping.segments > 0) {
     reduce_grouped(call, name, reducers::Max<Value>{}, values, extents, grouping, sink_to(call, statistic.data));
-    run_map(call, {name, "exponentials below each segment's peak"},
-            assignment(mapped<Value>(ExpBelowPeak{}, values, of_segment), extents, row_major_target(scores, extents)));
+    run_map(
+        call, {name, "exponentials below each segment's peak"},
+        assignment(mapped<Value>(fn::ExpBelowPeak{}, values, of_segment), extents, row_major_target(scores, extents)));
     reduce_grouped(call, name, reducers::Sum<Value>{}, values, extents, grouping, sink_to(call, statistic.data));
   }
   run_map(call, {name, "shares of each segment's total"},

@@ -45,4 +45,32 @@ void check_plan_within(AnyCall& call, const Name& name, const Plan& plan, const 
              rule_for<index_t>(name, "the plan", IndexRule::Kind::plan_ids, Index<1>{limit}));
 }
 
+struct BitsOfDouble : OnScalars {
+  template <class T>
+  SEGUE_INLINE index_t operator()(T sample) const {
+    return bits_as<index_t>(simd::convert<double>(sample));
+  }
+};
+
+template <class E>
+struct LiesBetween {
+  E samples;
+  double low;
+  double high;
+
+  SEGUE_INLINE bool operator()(index_t position) const {
+    const auto sample = simd::convert<double>(samples.get({position}));
+    return is_finite(sample) && low <= sample && sample <= high;
+  }
+};
+
+/// The error names the sample, not the bin that would be made of it.
+template <class AnyCall, class E>
+void check_samples(AnyCall& call, const Name& name, const E& samples, index_t count, double low, double high) {
+  const IndexRule rule{name.operation, "x", IndexRule::Kind::samples, {bits_as<index_t>(low), bits_as<index_t>(high)}};
+  const auto bits = mapped<index_t>(BitsOfDouble{}, samples);
+  require_all(call, count, LiesBetween<E>{samples, low, high},
+              FlatIndices<std::remove_const_t<decltype(bits)>>{bits, {count}}, rule);
+}
+
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -206,7 +206,8 @@ auto lower_op(AnyCall& call, const op::Rowwise<F, Lengths...>& rowwise, const N&
 }
 
 template <class AnyCall, class T, int Rank, class MemorySpace, class N>
-Strided<T, Rank> lower_op(AnyCall& /*call*/, const op::Stored<T, Rank, MemorySpace>& stored, const N& /*node*/) {
+Strided<T, Rank> lower_op(AnyCall& call, const op::Stored<T, Rank, MemorySpace>& stored, const N& node) {
+  if (stored.data == nullptr && !call.is_dry_run()) require_memory(stored.data, node.extents());
   return {{}, stored.data, stored.strides};
 }
 
@@ -286,6 +287,13 @@ auto lower_op(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy, T>
       {},          table,
       indices,     picked_extents<Axis, Count>(node),
       gather.fill, operand<0>(node).size() <= simd::shared_cache_bytes / index_t{sizeof(T)}};
+}
+
+template <class AnyCall, class N>
+auto lower_op(AnyCall& call, op::Bounded bounds, const N& node) {
+  const auto samples = lower(call, operand<0>(node));
+  check_samples(call, node.name(), samples, node.size(), bounds.low, bounds.high);
+  return samples;
 }
 
 template <class AnyCall, int Count, BadIndex Policy, class N>

@@ -2,6 +2,7 @@
 
 // Runs a reduction whose operands have been lowered, by the schedule that kernels/schedule.hpp chooses.
 
+#include <algorithm>
 #include <cstdint>
 #include <segue/functions/reducers.hpp>
 #include <segue/lower/group.hpp>
@@ -108,18 +109,20 @@ void reduce_by_ids(AnyCall& call, const R& reducer, const By& by, const E& data,
 }
 
 template <class AnyCall, BadIndex Policy, class Ids>
-void refuse_repeats(AnyCall& call, const op::ByUnsortedIds<Policy, true>& by, const Ids& ids) {
+void refuse_repeats(AnyCall& call, const op::ByUnsortedIds<Policy, true>& by, const Ids& ids, Extents cells) {
   const Buffer<index_t>& counts = call.remember({}, call.template scratch<index_t>("counts", by.segments));
   reduce_by_ids(call, reducers::Sum<index_t>{}, by, Constant<index_t, 1>{{}, 1}, {ids.count()}, ids,
                 sink_to(call, counts.data));
-  check_range(call, row_major<index_t, 1>(counts.data, {by.segments}), {by.segments},
-              rule_for<index_t>(ids.name, by.argument, IndexRule::Kind::counts, Index<1>{2}));
+  IndexRule rule = rule_for<index_t>(ids.name, by.argument, IndexRule::Kind::counts, Index<1>{2});
+  std::ranges::copy(cells, rule.cells.begin());
+  check_range(call, row_major<index_t, 1>(counts.data, {by.segments}), {by.segments}, rule);
 }
 
 template <class AnyCall, class R, class By, class E, class N, class Sink, class Ids>
 void reduce_by(AnyCall& call, const R& reducer, const By& by, const E& data, const N& node, const Sink& sink,
                const Ids& ids) {
-  if constexpr (requires { refuse_repeats(call, by, ids); }) refuse_repeats(call, by, ids);
+  if constexpr (requires { refuse_repeats(call, by, ids, Extents{}); })
+    refuse_repeats(call, by, ids, Extents(node.extents()).first(N::rank - (E::rank - 1)));
   reduce_by_ids(call, reducer, by, data, operand<0>(node).extents(), ids, sink);
 }
 

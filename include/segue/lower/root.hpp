@@ -4,7 +4,9 @@
 
 #include <segue/core/tensor.hpp>
 #include <segue/lower/lower.hpp>
+#include <string>
 #include <type_traits>
+#include <utility>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -58,9 +60,9 @@ template <class AnyCall, class N>
 void write(AnyCall& call, const N& node, const Target<typename N::value_type, N::rank>& target, bool may_fuse) {
   if constexpr (has_epilogue<N>) {
     const auto& stage = fusable_stage(node);
-    using Stage = std::remove_cvref_t<decltype(stage)>;
-    using Result = typename Stage::value_type;
-    auto work = assignment(lower(call, node, Deferred<Stage>{stage.identity()}), node.extents(), target);
+    using Fused = std::remove_cvref_t<decltype(stage)>;
+    using Result = typename Fused::value_type;
+    auto work = assignment(lower(call, node, Deferred<Fused>{stage.identity()}), node.extents(), target);
     const bool is_stored = call.template recall<Buffer<Result>>(result_key(stage.identity())) != nullptr;
     if (may_fuse && !is_stored && stage.shape() == node.shape()) {
       return with_epilogue<Result>(call, work, [&](const auto& sink) { run_reduction(call, stage, sink); });
@@ -93,6 +95,13 @@ void write_new(AnyCall& call, const N& node, typename N::value_type* data, const
   }
 }
 
+template <class N>
+using IsReadInBlocks = std::bool_constant<is_read_in_blocks<op_t<N>>>;
+
+/// The threads that compute a graph's blocks take memory when they need it, so they could fail half way.
+template <class N>
+inline constexpr bool allocates_as_it_goes = any_node<IsReadInBlocks, N>;
+
 /// The user's own memory, or some of its rows.
 template <class T, int Rank>
 struct Output {
@@ -104,6 +113,7 @@ struct Output {
 
 template <class AnyTensor>
 auto output_to(const char* operation, const AnyTensor& out) {
+  require_memory(out.data(), out.shape().extents());
   const Index<AnyTensor::rank> strides = strides_of(out);
   for (int axis = 0; axis < AnyTensor::rank; ++axis) {
     if (out.size() > 0 && out.extent(axis) > 1 && strides[axis] == 0) {
@@ -115,20 +125,27 @@ auto output_to(const char* operation, const AnyTensor& out) {
 
 /// `out = node`, by way of a copy if `node` could read an element that has been overwritten.
 /// `hazards` is the part of the tree that might.
-template <class MemorySpace, class AnyCall, class N>
-void write_over(AnyCall& call, const N& node, const Output<typename N::value_type, N::rank>& out,
-                const Outline& hazards) {
-  using T = typename N::value_type;
+template <class AnyCall, class N, NumberOrBoolean T>
+void write_over(AnyCall& call, const N& node, const Output<T, N::rank>& out, const Outline& hazards) {
   call.protect_output();
-  constexpr bool takes_whole_rows = N::rank == 2 && short_axis<typename N::shape_type> > 0 && is_rowwise<N> && !Text<T>;
+  constexpr bool takes_whole_rows = N::rank == 2 && short_axis<typename N::shape_type> > 0 && is_rowwise<N>;
   if (!hazards.reads_overwritten(out.footprint(), nullptr, takes_whole_rows && out.target.rows == nullptr)) {
-    return write(call, node, out.target, !hazards.reads_overwritten(out.footprint(), fusable_identity(node), false));
+    return write(
+        call, node, out.target,
+        !allocates_as_it_goes<N> && !hazards.reads_overwritten(out.footprint(), fusable_identity(node), false));
   }
-  // A View, since the elements may be strings.
-  const auto& copy = call.remember(
-      {}, allocate<Kokkos::View<T*, MemorySpace>>("assign", "segue::aliased_copy", Index<1>{node.size()}));
-  write(call, node, row_major_target(copy.data(), node.extents()), true);
-  write_by_map(call, "copy", assignment(row_major<T>(copy.data(), node.extents()), node.extents(), out.target));
+  const Buffer<T> copy = call.template scratch<T>("aliased_copy", node.size());
+  write(call, node, row_major_target(copy.data, node.extents()), true);
+  write_by_map(call, "copy", assignment(row_major<T>(copy.data, node.extents()), node.extents(), out.target));
+}
+
+/// Each string takes memory of its own, so all of them are made before any is moved into `out`.
+template <class AnyCall, class N>
+void write_over(AnyCall& call, const N& node, const Output<std::string, N::rank>& out, const Outline& /*hazards*/) {
+  const Buffer<std::string> made = host_array<std::string>("assign", "segue::strings", node.size());
+  write(call, node, row_major_target(made.data, node.extents()), true);
+  call.raise_failure();
+  for (index_t i = 0; i < node.size(); ++i) *out.target.address(unravel(i, node.extents())) = std::move(made.data[i]);
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

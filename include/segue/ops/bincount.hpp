@@ -6,7 +6,7 @@
 #include <segue/ops/rules.hpp>
 
 namespace segue {
-namespace detail {
+namespace detail::inline SEGUE_TARGET {
 
 template <class... Rest>
 inline constexpr bool has_weights = false;
@@ -31,22 +31,19 @@ auto weights_for(const char* operation, const Weights& weights, const X& x) {
   return concat_node<0>({"weights", "ConcatV2"}, weights, ones);
 }
 
-template <class Bins, class Weights, class Extent, class... Options>
+template <BadIndex Policy, class Bins, class Weights, class Extent, class... Options>
 auto count_node(Name name, const Bins& bins, const Weights& weights, Extent extent, const Options&... options) {
-  const op::ByUnsortedIds<bad_index_policy<BadIndex::skip, Options...>> by{extent, "x"};
+  const op::ByUnsortedIds<Policy> by{extent, "x"};
   return reduce_groups(name, reducers::Sum<element_t<Weights>>{}, weights, Groups{bins, by, extent}, options...);
 }
 
-inline namespace SEGUE_TARGET {
-
 template <class X, class Weights, class... Rest>
 auto bincount_node(const X& x, const Weights& weights, const Rest&... rest) {
-  const auto extent = size_or_inferred<false>(DefaultSpaceFor<X>{}, "bincount", x, rest...);
-  return count_node({"bincount", "Bincount"}, x, weights, extent, rest...);
+  const auto extent = size_or_inferred<false>(default_instance<DefaultSpaceFor<X>>("bincount"), "bincount", x, rest...);
+  return count_node<bad_index_policy<BadIndex::skip, Rest...>>({"bincount", "Bincount"}, x, weights, extent, rest...);
 }
 
-}  // namespace SEGUE_TARGET
-}  // namespace detail
+}  // namespace detail::inline SEGUE_TARGET
 
 inline namespace SEGUE_TARGET {
 

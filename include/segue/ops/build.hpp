@@ -3,11 +3,12 @@
 // Builds nodes from nodes, for arguments whose rules have been checked. Public functions and gradients share these.
 
 #include <segue/functions/logic.hpp>
+#include <segue/functions/product.hpp>
 #include <segue/functions/reducers.hpp>
 #include <segue/ops/operand.hpp>
 #include <utility>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 template <class T, class F, class... Nodes>
 auto apply_node(Name name, const F& function, const Nodes&... nodes) {
@@ -140,4 +141,4 @@ auto with_options(const char* operation, const R& reducer, const Options&... opt
   }
 }
 
-}  // namespace segue::detail
+}  // namespace segue::detail::inline SEGUE_TARGET

@@ -8,7 +8,7 @@
 #include <segue/ops/rules.hpp>
 
 namespace segue {
-namespace detail {
+namespace detail::inline SEGUE_TARGET {
 
 inline constexpr int every_axis = std::numeric_limits<int>::min();
 
@@ -18,7 +18,7 @@ auto dense_reducer(const char* operation, const R& reducer, index_t length, Exte
   if constexpr (R::is_plain) {
     return reducer;
   } else if constexpr (std::is_same_v<typename R::Monoid, reducers::Sum<typename R::Input>>) {
-    return with_empty_value(reducer, adopt<typename R::Result>(operation, std::numeric_limits<float>::quiet_NaN()));
+    return with_empty_value(reducer, adopt<typename R::Result>(operation, not_a_number()));
   } else {
     if (length == 0) throw_shape_error(operation, "there must be an element to choose", extents);
     R result = reducer;
@@ -46,7 +46,9 @@ auto dense_node(Name name, const N& node) {
   }
 }
 
-}  // namespace detail
+}  // namespace detail::inline SEGUE_TARGET
+
+inline namespace SEGUE_TARGET {
 
 #define SEGUE_DENSE_REDUCTION(function, tensorflow, Reducer, Concept)                                          \
   template <int Axis = detail::every_axis, class E>                                                            \
@@ -72,6 +74,7 @@ SEGUE_DENSE_REDUCTION(argmin, "ArgMin", ArgMin, Ordered)
 
 #undef SEGUE_DENSE_REDUCTION
 
+}  // namespace SEGUE_TARGET
 }  // namespace segue
 
 #include <segue/ops/end_rules.hpp>

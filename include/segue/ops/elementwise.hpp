@@ -13,7 +13,7 @@
 #include <segue/ops/rules.hpp>
 
 namespace segue {
-namespace detail {
+namespace detail::inline SEGUE_TARGET {
 
 /// Keeps segue's functions and operators out of the way of calls on plain numbers.
 template <class... X>
@@ -88,7 +88,9 @@ using same_t = T;
 template <class T>
 using truth_t = bool;
 
-}  // namespace detail
+}  // namespace detail::inline SEGUE_TARGET
+
+inline namespace SEGUE_TARGET {
 
 /// `a` where `condition` holds and `b` elsewhere. Either may be a C++ scalar.
 template <class C, class A, class B>
@@ -155,6 +157,7 @@ auto elementwise(const F& f, const E&... e) {
   }
 }
 
+}  // namespace SEGUE_TARGET
 }  // namespace segue
 
 #include <segue/ops/end_rules.hpp>

@@ -17,7 +17,7 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace segue {
-namespace detail {
+namespace detail::inline SEGUE_TARGET {
 
 template <int Axis, int Count, bool AreTuples, BadIndex Default, class X, class Indices, class... Options>
 auto gather_with_options(Name name, const char* argument, const X& x, const Indices& indices,
@@ -42,7 +42,9 @@ inline void require_tuple_length(const char* operation, Extents indices, index_t
   throw_shape_error(operation, "the last axis of indices must have length " + std::to_string(length), indices, indexed);
 }
 
-}  // namespace detail
+}  // namespace detail::inline SEGUE_TARGET
+
+inline namespace SEGUE_TARGET {
 
 /// NumPy's `take`: the axis `Axis` of `x` is replaced by the axes of `indices`. With a plan, dropped entries read 0.
 template <int Axis = 0, class X, class Indices, class... Options>
@@ -108,6 +110,7 @@ auto segment_sum_grad(const Upstream& upstream, const Ids& ids, const Options&..
   }
 }
 
+}  // namespace SEGUE_TARGET
 }  // namespace segue
 
 #undef SEGUE_GATHER_OPTION_RULES

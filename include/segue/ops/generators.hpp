@@ -7,7 +7,7 @@
 
 #include <segue/ops/rules.hpp>
 
-namespace segue {
+namespace segue::inline SEGUE_TARGET {
 
 /// `value` everywhere. The element type is `T`, or else the value's.
 template <class T = void, index_t... StaticExtents, class S>
@@ -47,6 +47,6 @@ auto arange(const N& n) {
   }
 }
 
-}  // namespace segue
+}  // namespace segue::inline SEGUE_TARGET
 
 #include <segue/ops/end_rules.hpp>

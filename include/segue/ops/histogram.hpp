@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <segue/ops/bincount.hpp>
 #include <string>
 
@@ -16,7 +15,7 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace segue {
-namespace detail {
+namespace detail::inline SEGUE_TARGET {
 
 /// The bin of a sample, or -1 below the range and for NaN, or `bins` above it. As in NumPy the edges have the samples'
 /// type, and it is they that decide: arithmetic only finds a bin that is off by at most one.
@@ -28,10 +27,11 @@ struct BinOf : OnPacks {
   double low;
   double high;
   double bins;
+  double step;
 
   template <class V>
   SEGUE_INLINE V edge(const V& number) const {
-    const V exact = simd::select(number == V(bins), V(high), simd::multiply(number, V((high - low) / bins)) + V(low));
+    const V exact = simd::select(number == V(bins), V(high), simd::multiply(number, V(step)) + V(low));
     return simd::convert<double>(simd::convert<Edge>(exact));
   }
 
@@ -52,17 +52,18 @@ struct BinOf : OnPacks {
 template <class Edge>
 BinOf<Edge> equal_bins(double low, double high, index_t bins) {
   if (bins == 0) throw_error("histogram", "there must be at least one bin");
-  if (!(low <= high) || !std::isfinite(high - low)) {
-    throw_error("histogram", "low and high must be finite and in order, but are " + std::to_string(low) + " and " +
-                                 std::to_string(high));
+  if (!is_finite(low) || !is_finite(high) || low > high || !is_finite(high - low)) {
+    throw_error("histogram",
+                "low and high must be finite and in order, but are " + to_text(low) + " and " + to_text(high));
   }
   const double margin = low == high ? 0.5 : 0;
-  const BinOf<Edge> result{{}, low - margin, high + margin, static_cast<double>(bins)};
+  BinOf<Edge> result{{}, low - margin, high + margin, static_cast<double>(bins), 0};
+  result.step = simd::quotient(result.high - result.low, result.bins);
   // The type is coarsest at one end of the range, where a bin must span a step of it.
   const auto spans_a_step = [&](double from, double towards) {
-    const double step = (result.high - result.low) / result.bins;
     const double start = simd::convert<double>(simd::convert<Edge>(from));
-    return std::isfinite(start) && simd::convert<double>(simd::convert<Edge>(start + towards * 0.51 * step)) != start;
+    return is_finite(start) &&
+           simd::convert<double>(simd::convert<Edge>(start + towards * 0.51 * result.step)) != start;
   };
   if (!spans_a_step(result.low, 1) || !spans_a_step(result.high, -1)) {
     throw_error("histogram", std::string("the bins are too narrow, or the range too wide, for ") +
@@ -76,11 +77,21 @@ auto histogram_node(const X& x, const Weights& weights, double low, double high,
   using Edge = std::conditional_t<Real<element_t<X>>, element_t<X>, double>;
   const Name name{"histogram", "HistogramFixedWidth"};
   const auto extent = given_size(name.operation, rest...);
-  auto bins = apply_node<index_t>({"bin", "Bucketize"}, equal_bins<Edge>(low, high, extent), x);
-  return count_node(name, bins, weights, extent, rest...);
+  const BinOf<Edge> bin_of = equal_bins<Edge>(low, high, extent);
+  const auto samples = [&] {
+    if constexpr (has_option<option::error, Rest...>) {
+      return make_node<element_t<X>>(name, op::Bounded{bin_of.edge(0.0), bin_of.edge(bin_of.bins)}, x.shape(), x);
+    } else {
+      return x;
+    }
+  }();
+  constexpr BadIndex policy = has_option<option::unchecked, Rest...> ? BadIndex::unchecked : BadIndex::skip;
+  return count_node<policy>(name, apply_node<index_t>({"bin", "Bucketize"}, bin_of, samples), weights, extent, rest...);
 }
 
-}  // namespace detail
+}  // namespace detail::inline SEGUE_TARGET
+
+inline namespace SEGUE_TARGET {
 
 /// `histogram(x, low, high, bins[, options...])`: counts in equal bins, the last one closed, as in NumPy. NaN and
 /// outliers are ignored by default. `x` may have any rank.
@@ -110,6 +121,7 @@ auto histogram(const X& x, const Weights& weights, Low low, High high, const Res
   }
 }
 
+}  // namespace SEGUE_TARGET
 }  // namespace segue
 
 #undef SEGUE_HISTOGRAM_RULES

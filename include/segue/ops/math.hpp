@@ -8,7 +8,7 @@
 #include <segue/ops/elementwise_rules.hpp>
 #include <segue/ops/rules.hpp>
 
-namespace segue {
+namespace segue::inline SEGUE_TARGET {
 
 // clang-format off
 SEGUE_UNARY(abs,     FunctionArguments, "abs",     "Abs",     Abs,           Number,        real_t)
@@ -36,6 +36,6 @@ SEGUE_BINARY(maximum,    FunctionArguments, "maximum",    "Maximum",   Maximum, 
 SEGUE_BINARY(mod,        FunctionArguments, "mod",        "FloorMod",  Modulo,    RealOrInteger, same_t)
 // clang-format on
 
-}  // namespace segue
+}  // namespace segue::inline SEGUE_TARGET
 
 #include <segue/ops/end_rules.hpp>

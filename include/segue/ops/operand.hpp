@@ -10,12 +10,15 @@
 #include <utility>
 
 namespace segue {
+inline namespace SEGUE_TARGET {
 
 /// A tensor or a lazy expression.
 template <class X>
 concept Expression = detail::is_node<std::remove_cvref_t<X>> || detail::is_tensor<std::remove_cvref_t<X>>;
 
-namespace detail {
+}  // namespace SEGUE_TARGET
+
+namespace detail::inline SEGUE_TARGET {
 
 /// What an operation takes where it takes a tensor.
 template <class X>
@@ -100,5 +103,5 @@ decltype(auto) to_node_of(const char* operation, const X& x) {
   }
 }
 
-}  // namespace detail
+}  // namespace detail::inline SEGUE_TARGET
 }  // namespace segue

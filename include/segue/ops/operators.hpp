@@ -7,7 +7,7 @@
 #include <segue/ops/elementwise_rules.hpp>
 #include <segue/ops/rules.hpp>
 
-namespace segue {
+namespace segue::inline SEGUE_TARGET {
 
 // clang-format off
 SEGUE_BINARY(operator+,  OperatorArguments, "add",           "AddV2",        Add,          NumberOrBoolean, same_t)
@@ -56,6 +56,6 @@ SEGUE_COMPOUND(%=, %)
 
 #undef SEGUE_COMPOUND
 
-}  // namespace segue
+}  // namespace segue::inline SEGUE_TARGET
 
 #include <segue/ops/end_rules.hpp>

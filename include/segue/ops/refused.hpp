@@ -1,9 +1,10 @@
 #pragma once
 
 #include <segue/core/shape.hpp>
+#include <segue/core/target.hpp>
 #include <type_traits>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 /// The base lets it find segue's operators.
 struct Refused : Shape<> {};
@@ -15,4 +16,4 @@ inline constexpr bool any_refused = (std::is_same_v<std::remove_cvref_t<X>, Refu
 template <bool Condition>
 inline constexpr bool holds = Condition;
 
-}  // namespace segue::detail
+}  // namespace segue::detail::inline SEGUE_TARGET

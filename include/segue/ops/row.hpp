@@ -10,7 +10,7 @@
 #include <segue/ops/rules.hpp>
 
 namespace segue {
-namespace detail {
+namespace detail::inline SEGUE_TARGET {
 
 /// Combines the numbers of a row from left to right.
 template <class F, class X>
@@ -37,12 +37,14 @@ SEGUE_INLINE auto row_extreme(const X& x) {
     result.slopes = where(wins[0], result.slopes, 0);
     SEGUE_UNROLL
     for (int k = 1; k < count_of<X>; ++k) result.slopes += where(wins[k], item_at(x, k).slopes, 0);
-    result.slopes /= fold_row<fn::Add>(cast<T>(wins));
+    result.slopes /= fold_row<fn::Add>(cast<gradient_t<T>>(wins));
     return result;
   }
 }
 
-}  // namespace detail
+}  // namespace detail::inline SEGUE_TARGET
+
+inline namespace SEGUE_TARGET {
 
 /// Inside `rowwise`: a row of these numbers. Some may be C++ scalars.
 template <class... X>
@@ -93,6 +95,7 @@ constexpr auto min(const X& x) {
   }
 }
 
+}  // namespace SEGUE_TARGET
 }  // namespace segue
 
 #include <segue/ops/end_rules.hpp>

@@ -6,7 +6,7 @@
 #include <segue/ops/rules.hpp>
 
 namespace segue {
-namespace detail {
+namespace detail::inline SEGUE_TARGET {
 
 /// The shape of a result for `entries`, of one number each if `Length` is 0.
 template <int Length, class Extent>
@@ -52,7 +52,9 @@ auto rowwise_node(const F& function, const Nodes&... nodes) {
                                       entries_shape<EntryTraits<Result>::length>(entries), nodes...);
 }
 
-}  // namespace detail
+}  // namespace detail::inline SEGUE_TARGET
+
+inline namespace SEGUE_TARGET {
 
 /// `f(e...)` for each entry, on SIMD packs across the entries. An operand of shape `[n]` or of rank 0 reaches `f` as a
 /// number, and one of shape `[n, K]` as a row. `f` must be generic and pure, and gives a number or a row.
@@ -81,6 +83,7 @@ auto rowwise(const F& f, const E&... e) {
   }
 }
 
+}  // namespace SEGUE_TARGET
 }  // namespace segue
 
 #include <segue/ops/end_rules.hpp>

@@ -18,7 +18,7 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace segue {
-namespace detail {
+namespace detail::inline SEGUE_TARGET {
 
 inline constexpr unsigned scatter_options = option::for_ids | option::on_duplicate | option::any_order;
 
@@ -84,7 +84,9 @@ auto sparse_to_dense_node(const Indices& indices, const Values& values, const S&
 template <class Indices, class Updates, class S>
 inline constexpr int scatter_tuple_length = rank_of<Indices> - 1 + S::rank - rank_of<Updates>;
 
-}  // namespace detail
+}  // namespace detail::inline SEGUE_TARGET
+
+inline namespace SEGUE_TARGET {
 
 /// A dense tensor with `values` at `indices` and `default_value` in the cells that no index names. Repeats are summed;
 /// for `bool` they are or-ed, and for strings the last wins.
@@ -158,6 +160,7 @@ auto scatter_nd(const Indices& indices, const Updates& updates, const Shape<Stat
   }
 }
 
+}  // namespace SEGUE_TARGET
 }  // namespace segue
 
 #undef SEGUE_SCATTER_OPTION_RULES

@@ -11,7 +11,7 @@
 #include <segue/ops/rules.hpp>
 
 namespace segue {
-namespace detail {
+namespace detail::inline SEGUE_TARGET {
 
 inline constexpr unsigned reduction_options = option::for_ids | option::empty_value | option::any_order;
 
@@ -40,8 +40,6 @@ concept ReducerOf = requires(const Custom& custom, const T& value) {
   static_cast<T>(custom(value, value));
 };
 
-inline namespace SEGUE_TARGET {
-
 /// `entries` is the shape of the argument that has one row for each id.
 template <class Ids, class... Rest>
 auto sorted_groups(const char* operation, const char* rule, Extents entries, const Ids& ids, const Rest&... rest) {
@@ -51,7 +49,8 @@ auto sorted_groups(const char* operation, const char* rule, Extents entries, con
   } else {
     const auto& node = to_node(ids);
     require_prefix(operation, rule, node.extents(), entries);
-    const auto [by, extent] = by_sorted_ids(DefaultSpaceFor<node_t<Ids>>{}, operation, node, rest...);
+    const auto [by, extent] =
+        by_sorted_ids(default_instance<DefaultSpaceFor<node_t<Ids>>>(operation), operation, node, rest...);
     return Groups{node, by, extent};
   }
 }
@@ -64,8 +63,9 @@ auto segment_node(Name name, const R& reducer, const Data& data, const Ids& ids,
   return reduce_groups(name, reducer, data, groups, rest...);
 }
 
-}  // namespace SEGUE_TARGET
-}  // namespace detail
+}  // namespace detail::inline SEGUE_TARGET
+
+inline namespace SEGUE_TARGET {
 
 #define SEGUE_SEGMENT_REDUCTION(function, tensorflow, Reducer, Concept)                               \
   template <class Data, class Ids, class... Rest>                                                     \
@@ -78,8 +78,6 @@ auto segment_node(Name name, const R& reducer, const Data& data, const Ids& ids,
       return detail::segment_node({#function, tensorflow}, R{}, detail::to_node(data), ids, rest...); \
     }                                                                                                 \
   }
-
-inline namespace SEGUE_TARGET {
 
 // clang-format off
 SEGUE_SEGMENT_REDUCTION(segment_sum,       "SegmentSum",       Sum,         NumberOrBoolean)

@@ -9,7 +9,7 @@
 #include <segue/ops/rules.hpp>
 
 namespace segue {
-namespace detail {
+namespace detail::inline SEGUE_TARGET {
 
 /// As in Python: a negative position counts from the end, and one past either end stands at that end.
 template <Size P>
@@ -21,7 +21,9 @@ index_t slice_position(P position, index_t extent) {
   }
 }
 
-}  // namespace detail
+}  // namespace detail::inline SEGUE_TARGET
+
+inline namespace SEGUE_TARGET {
 
 /// Adds an axis of static extent 1.
 template <int Axis, class E>
@@ -146,6 +148,7 @@ auto stack(const First& first, const Rest&... rest) {
   }
 }
 
+}  // namespace SEGUE_TARGET
 }  // namespace segue
 
 #include <segue/ops/end_rules.hpp>

@@ -5,7 +5,7 @@
 #include <segue/core/options.hpp>
 #include <segue/core/shape.hpp>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 template <class... Rest>
 inline constexpr bool has_size = false;
@@ -25,4 +25,4 @@ auto given_size(const char* operation, const First& size, const Rest&... /*optio
   return to_extent(operation, size);
 }
 
-}  // namespace segue::detail
+}  // namespace segue::detail::inline SEGUE_TARGET

@@ -10,7 +10,7 @@
 #include <segue/ops/rules.hpp>
 
 namespace segue {
-namespace detail {
+namespace detail::inline SEGUE_TARGET {
 
 namespace fn {
 
@@ -28,8 +28,6 @@ struct IdOfGoodIndex : OnPacks {
 };
 
 }  // namespace fn
-
-inline namespace SEGUE_TARGET {
 
 template <class R, class Data, class Indices, class Ids, class... Rest>
 auto sparse_node(Name name, const R& reducer, const Data& data, const Indices& indices, const Ids& ids,
@@ -54,8 +52,9 @@ auto sparse_node(Name name, const R& reducer, const Data& data, const Indices& i
   }
 }
 
-}  // namespace SEGUE_TARGET
-}  // namespace detail
+}  // namespace detail::inline SEGUE_TARGET
+
+inline namespace SEGUE_TARGET {
 
 #define SEGUE_SPARSE_REDUCTION(function, tensorflow, Reducer, Concept)                                               \
   template <class Data, class Indices, class Ids, class... Rest>                                                     \
@@ -71,8 +70,6 @@ auto sparse_node(Name name, const R& reducer, const Data& data, const Indices& i
                                  rest...);                                                                           \
     }                                                                                                                \
   }
-
-inline namespace SEGUE_TARGET {
 
 // clang-format off
 SEGUE_SPARSE_REDUCTION(sparse_segment_sum,    "SparseSegmentSum",   Sum,         NumberOrBoolean)

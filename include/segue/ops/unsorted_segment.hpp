@@ -9,7 +9,7 @@
 #include <segue/ops/rules.hpp>
 
 namespace segue {
-namespace detail {
+namespace detail::inline SEGUE_TARGET {
 
 template <class R, class Data, class Ids, class... Rest>
 auto unsorted_node(Name name, const R& reducer, const Data& data, const Ids& ids, const Rest&... rest) {
@@ -20,7 +20,9 @@ auto unsorted_node(Name name, const R& reducer, const Data& data, const Ids& ids
                        rest...);
 }
 
-}  // namespace detail
+}  // namespace detail::inline SEGUE_TARGET
+
+inline namespace SEGUE_TARGET {
 
 #define SEGUE_UNSORTED_REDUCTION(function, tensorflow, Reducer, Concept)                                      \
   template <class Data, class Ids, class... Rest>                                                             \
@@ -52,6 +54,7 @@ SEGUE_UNSORTED_REDUCTION(unsorted_segment_min,    "UnsortedSegmentMin",   Min,  
 
 #undef SEGUE_UNSORTED_REDUCTION
 
+}  // namespace SEGUE_TARGET
 }  // namespace segue
 
 #include <segue/ops/end_rules.hpp>

@@ -8,7 +8,7 @@
 #include <segue/ops/rules.hpp>
 
 namespace segue {
-namespace detail {
+namespace detail::inline SEGUE_TARGET {
 
 /// Reads the extents out of a View's data type, such as `float*[3]`.
 template <class Data, index_t... Outer>
@@ -31,7 +31,9 @@ auto wrap_host_memory(T* data, const S& shape) {
   return Result(make_view<typename Result::view_type>("wrap", data, shape.extents()));
 }
 
-}  // namespace detail
+}  // namespace detail::inline SEGUE_TARGET
+
+inline namespace SEGUE_TARGET {
 
 /// A tensor on a View's memory, with its static extents. It owns the memory as far as the View does.
 template <detail::AnyView View>
@@ -63,6 +65,7 @@ auto wrap(Range&& range) {
   }
 }
 
+}  // namespace SEGUE_TARGET
 }  // namespace segue
 
 #include <segue/ops/end_rules.hpp>

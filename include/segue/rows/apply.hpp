@@ -62,9 +62,9 @@ SEGUE_INLINE auto slopes_through(const Argument& argument, [[maybe_unused]] cons
                   "segue::vjp: complex values have no gradient, and the function of a rowwise makes some");
     return NoSlopes{};
   } else if constexpr (std::is_same_v<F, fn::Cast>) {
-    return on_entries<Result, F>(argument.slopes);
+    return on_entries<gradient_t<Result>, F>(argument.slopes);
   } else {
-    return pull_back<I>(F{}, argument.slopes, y, without_slopes<Order>(x)...);
+    return pull_back_widened<I>(F{}, argument.slopes, y, without_slopes<Order>(x)...);
   }
 }
 

@@ -120,7 +120,7 @@ struct EntryNumber<T, W> : Opaque {
 template <class T, class W, int Directions, int... Inner>
 struct EntryNumber<T, W, Directions, Inner...> : Opaque {
   using Value = EntryNumber<T, W, Inner...>;
-  using Slopes = EntryRow<Value, Real<T> ? Directions : 1>;
+  using Slopes = EntryRow<EntryNumber<gradient_t<T>, W, Inner...>, Real<T> ? Directions : 1>;
 
   Value value;
   Slopes slopes;

@@ -39,6 +39,11 @@ using SpaceFor = std::conditional_t<std::is_void_v<Named>,
                                                        Kokkos::DefaultHostExecutionSpace>,
                                     Named>;
 
+template <class Named, class... X>
+auto instance_for(const char* operation) {
+  return default_instance<SpaceFor<Named, X...>>(operation);
+}
+
 template <class X>
 concept NoInstance = !ExecutionSpace<std::remove_cvref_t<X>>;
 
@@ -138,7 +143,7 @@ void assign_node(const Space& instance, const char* operation, const Out& out, c
     const auto root = untangled(call, node);
     Outline outline;
     add_to_outline(outline, root);
-    write_over<typename Space::memory_space>(call, root, output, outline);
+    write_over(call, root, output, outline);
   });
 }
 
@@ -180,11 +185,11 @@ template <class Space = void, detail::NoInstance First, class... Rest>
 auto eval(const First& first, const Rest&... rest) {
   SEGUE_RULE("eval", "Space must be a Kokkos execution space", std::is_void_v<Space> || detail::ExecutionSpace<Space>)
   {
-    return segue::eval(detail::SpaceFor<Space, First, Rest...>{}, first, rest...);
+    return segue::eval(detail::instance_for<Space, First, Rest...>("eval"), first, rest...);
   }
 }
 
-/// `out = e`. `e` may read `out`, and `out` is unchanged if this throws.
+/// `out = e`. `e` may read `out`. If this throws, `out` is unchanged, unless it was the user's function that threw.
 template <detail::ExecutionSpace Space, class Out, class E>
 auto assign(const Space& instance, const Out& out, const E& e) {
   SEGUE_OUTPUT_RULES("assign", Space, Out, E)
@@ -197,7 +202,7 @@ auto assign(const Space& instance, const Out& out, const E& e) {
 
 template <class Space = void, class Out, class E>
 auto assign(const Out& out, const E& e) {
-  return segue::assign(detail::SpaceFor<Space, Out, E>{}, out, e);
+  return segue::assign(detail::instance_for<Space, Out, E>("assign"), out, e);
 }
 
 /// `out += e`, with the promises of `assign`.
@@ -217,7 +222,7 @@ auto accumulate(const Space& instance, const Out& out, const E& e) {
 
 template <class Space = void, class Out, class E>
 auto accumulate(const Out& out, const E& e) {
-  return segue::accumulate(detail::SpaceFor<Space, Out, E>{}, out, e);
+  return segue::accumulate(detail::instance_for<Space, Out, E>("accumulate"), out, e);
 }
 
 /// What `eval` would do: the tree with shapes and types, the kernels, and each temporary with its bytes. Runs nothing.
@@ -235,7 +240,7 @@ auto explain(const Space& instance, const E&... e) {
 
 template <class Space = void, detail::NoInstance First, class... Rest>
 auto explain(const First& first, const Rest&... rest) {
-  return segue::explain(detail::SpaceFor<Space, First, Rest...>{}, first, rest...);
+  return segue::explain(detail::instance_for<Space, First, Rest...>("explain"), first, rest...);
 }
 
 }  // namespace SEGUE_TARGET

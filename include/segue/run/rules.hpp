@@ -22,8 +22,8 @@
   SEGUE_SPACE_RULE(operation, Space, detail::node_t<X>)
 
 /// Defines `function(x, rest...)` and `function<Space>(x, rest...)` by the form that takes an instance.
-#define SEGUE_ON_DEFAULT_INSTANCE(function)                                    \
-  template <class Space = void, detail::NoInstance X, class... Rest>           \
-  auto function(const X& x, const Rest&... rest) {                             \
-    return segue::function(detail::SpaceFor<Space, X, Rest...>{}, x, rest...); \
+#define SEGUE_ON_DEFAULT_INSTANCE(function)                                                 \
+  template <class Space = void, detail::NoInstance X, class... Rest>                        \
+  auto function(const X& x, const Rest&... rest) {                                          \
+    return segue::function(detail::instance_for<Space, X, Rest...>(#function), x, rest...); \
   }

@@ -12,6 +12,9 @@
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
 
+template <class T>
+using RepeatsOf = std::conditional_t<Boolean<T>, reducers::Max<bool>, reducers::Sum<T>>;
+
 template <bool Adds, BadIndex Policy, class Space, class Out, class Ids, class Updates>
 void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& given_ids,
                   const Updates& given_updates) {
@@ -33,28 +36,36 @@ void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& g
 
     Outline hazards;
     if constexpr (Adds) {
-      using R = std::conditional_t<Boolean<T>, reducers::Max<bool>, reducers::Sum<T>>;
-      const auto sums = reduce_by_distinct<MemorySpace>(name, R{}, updates, rows);
+      const auto sums = reduce_by_distinct<MemorySpace>(name, RepeatsOf<T>{}, updates, rows);
       // Each touched row is read only to write that same row.
       add_to_outline(hazards, sums);
       auto before =
           rows_node<BadIndex::unchecked>(name, "indices", to_node(out), index_list<MemorySpace>(rows.values, count));
-      write_over<MemorySpace>(call, apply_node<T>(name, fn::Add{}, before, sums), output, hazards);
+      write_over(call, apply_node<T>(name, fn::Add{}, before, sums), output, hazards);
     } else {
       const Buffer<index_t> winners = call.template scratch<index_t>("last_entries", count);
       for_each(call, {"unique", "the last entry for each row"}, count, LastEntries{rows.grouping, winners.data});
       const auto chosen =
           rows_node<BadIndex::unchecked>(name, "indices", updates, index_list<MemorySpace>(winners, count));
       add_to_outline(hazards, chosen);
-      write_over<MemorySpace>(call, chosen, output, hazards);
+      write_over(call, chosen, output, hazards);
     }
   });
+}
+
+/// Sums into all the rows of `out` at once, which needs no sort. It pays where they are fewer than the entries.
+template <BadIndex Policy, class Space, class Out, class Ids, class Updates>
+void add_in_any_order(const Space& instance, Name name, const Out& out, const Ids& ids, const Updates& updates) {
+  using T = typename Out::value_type;
+  const auto sums = reduce_node(name, reducers::InAnyOrder<RepeatsOf<T>>{},
+                                op::ByUnsortedIds<Policy>{out.extent(0), "indices"}, out.shape(), updates, ids);
+  assign_node(instance, name.operation, out, apply_node<T>(name, fn::Add{}, to_node(out), sums));
 }
 
 template <class Out, class Indices>
 using updates_shape_t = decltype(replace_axes<0, 1>(shape_t<Out>{}, shape_t<Indices>{}));
 
-template <bool Adds, BadIndex Policy, class Space, class Out, class Indices, class Updates>
+template <bool Adds, BadIndex Policy, bool InAnyOrder, class Space, class Out, class Indices, class Updates>
 void scatter_in_place(const Space& instance, Name name, const Out& out, const Indices& indices,
                       const Updates& updates) {
   const auto expected = replace_axes<0, 1>(out.shape(), indices.shape());
@@ -67,8 +78,12 @@ void scatter_in_place(const Space& instance, Name name, const Out& out, const In
   }();
   require_same_shape(name.operation, "updates must have a row of out for each index", rows.extents(),
                      expected.extents());
-  scatter_rows<Adds, Policy>(instance, name, out, merge_leading<Indices::rank>(indices),
-                             merge_leading<Indices::rank>(rows));
+  const auto ids = merge_leading<Indices::rank>(indices);
+  const auto entries = merge_leading<Indices::rank>(rows);
+  if constexpr (InAnyOrder) {
+    if (out.extent(0) <= ids.size()) return add_in_any_order<Policy>(instance, name, out, ids, entries);
+  }
+  scatter_rows<Adds, Policy>(instance, name, out, ids, entries);
 }
 
 }  // namespace detail::inline SEGUE_TARGET
@@ -89,7 +104,8 @@ void scatter_in_place(const Space& instance, Name name, const Out& out, const In
     SEGUE_RULE(#function, "its options are on_bad_index::error, ::drop or ::unchecked, and for a sum any_order",      \
                detail::takes_options<detail::option::for_ids | ((adds) ? detail::option::any_order : 0), Options...>) \
     {                                                                                                                 \
-      detail::scatter_in_place<adds, detail::bad_index_policy<detail::BadIndex::error, Options...>>(                  \
+      detail::scatter_in_place<adds, detail::bad_index_policy<detail::BadIndex::error, Options...>,                   \
+                               detail::has_option<detail::option::any_order, Options...>>(                            \
           instance, {#function, tensorflow}, detail::to_tensor(out), detail::to_node(indices), updates);              \
     }                                                                                                                 \
   }                                                                                                                   \

@@ -56,9 +56,8 @@ auto sum_touched_rows(AnyCall& call, const Use& use, const Keys& keys, const Row
   const index_t count = touched.grouping.segments;
   auto result = sparse_result<MemorySpace>(use, count);
   write_new(call, index_list<MemorySpace>(touched.values, count), result.indices.data(), {});
-  write_new(call,
-            reduce_by_distinct<MemorySpace>(sparse_name, reducers::Sum<typename Use::value_type>{}, rows, touched),
-            result.values.data(), {});
+  const auto sums = reduce_by_distinct<MemorySpace>(sparse_name, reducers::Sum<element_t<Rows>>{}, rows, touched);
+  write_new(call, cast_unless_same<typename Use::value_type>(sums), result.values.data(), {});
   return result;
 }
 
@@ -84,7 +83,7 @@ auto sum_swept(AnyCall& call, const Use& use, const Pass& pass) {
     return shared_node<true, 0>(keys, zeros<index_t>(shape(keys.step->rows())));
   };
   const auto as_rows = [&](const Vertex& rows) {
-    return shared_node<true, 0>(rows, zeros<typename Use::value_type>(rows_of(use, rows.step->rows())));
+    return upstream_node<true, 0>(rows, zeros<typename Use::value_type>(rows_of(use, rows.step->rows())));
   };
   Tape::TouchedRows all;
   Graph::build([&] {
@@ -140,7 +139,7 @@ auto sparse_vjp(const Space& instance, const E& e, const Upstream& upstream) {
 
 template <detail::Tag Name, class Space = void, class E, class Upstream>
 auto sparse_vjp(const E& e, const Upstream& upstream) {
-  return segue::sparse_vjp<Name>(detail::SpaceFor<Space, E, Upstream>{}, e, upstream);
+  return segue::sparse_vjp<Name>(detail::instance_for<Space, E, Upstream>("sparse_vjp"), e, upstream);
 }
 
 }  // namespace SEGUE_TARGET

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <segue/ops/rules.hpp>
+#include <segue/run/rules.hpp>
 
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
@@ -48,27 +49,29 @@ auto move_to(const Space& instance, const X& x) {
   } else if constexpr (AnyView<X>) {
     return move_to<Destination>(instance, wrap(x));
   } else if constexpr (can_access<typename Destination::execution_space, typename X::memory_space>) {
+    require_memory(x.data(), x.shape().extents());
     return x;
   } else {
     using MemorySpace = typename Destination::memory_space;
+    require_memory(x.data(), x.shape().extents());
     return is_contiguous_tensor(x) ? copy_to<MemorySpace>(instance, x) : copy_to<MemorySpace>(instance, evaluated());
   }
 }
 
-/// The elements in row-major order, in a host tensor.
-template <class X>
-auto on_host(const X& x) {
-  const SpaceFor<void, X> instance;
-  if constexpr (is_tensor<X>) {
-    using Result = Tensor<const typename X::value_type, typename X::shape_type, Kokkos::HostSpace>;
-    if constexpr (std::is_convertible_v<X, Result>) {
-      if (is_contiguous_tensor(x)) return Result(x);
-      return Result(segue::eval(instance, x));
-    } else {
-      return on_host(to_node(x));
+/// The elements in row-major order, in host memory, which may be `x`'s own.
+template <class Space, class X>
+Buffer<const element_t<X>> on_host(const Space& instance, const X& x) {
+  if constexpr (can_access<Space, Kokkos::HostSpace>) {
+    const auto& node = to_node(x);
+    if constexpr (Operand<X> && !is_node<X> && !is_asynchronous<Space>) {
+      if (node.op().data != nullptr && is_row_major(node.op().strides, node.extents())) return {node.op().data, {}};
     }
+    Buffer<element_t<X>> elements = host_array<element_t<X>>(node.name().operation, "segue::result", node.size());
+    run_jobs(instance, nullptr, job_for(node, elements.data));
+    return {elements.data, std::move(elements.owner)};
   } else {
-    return move_to<Kokkos::HostSpace>(instance, segue::eval(instance, x));
+    const auto copy = move_to<Kokkos::HostSpace>(instance, segue::eval(instance, x));
+    return {copy.data(), Owner::of(copy)};
   }
 }
 
@@ -107,48 +110,49 @@ auto to_space(const X& x) {
   using Source = detail::SpaceFor<void, X>;
   using Space =
       std::conditional_t<detail::can_access<Source, Kokkos::HostSpace>, typename Destination::execution_space, Source>;
-  return segue::to_space<Destination>(Space{}, x);
+  return segue::to_space<Destination>(detail::default_instance<Space>("to_space"), x);
 }
 
 /// The elements in row-major order.
-template <class E>
-auto to_vector(const E& e) {
+template <detail::ExecutionSpace Space, class E>
+auto to_vector(const Space& instance, const E& e) {
   SEGUE_OPERAND_RULE("to_vector", "e", E)
+  SEGUE_SPACE_RULE("to_vector", Space, detail::node_t<E>)
   {
-    const auto host = detail::on_host(e);
-    return std::vector<detail::element_t<E>>(host.data(), host.data() + host.size());
+    const auto host = detail::on_host(instance, e);
+    return std::vector<detail::element_t<E>>(host.data, host.data + detail::to_node(e).size());
   }
 }
 
 /// The only element.
-template <class E>
-auto item(const E& e) {
+template <detail::ExecutionSpace Space, class E>
+auto item(const Space& instance, const E& e) {
   SEGUE_OPERAND_RULE("item", "e", E)
   SEGUE_RULE("item", "e must have exactly one element",
              detail::may_equal(detail::static_count<detail::shape_t<E>>(), 1))
+  SEGUE_SPACE_RULE("item", Space, detail::node_t<E>)
   {
     const auto& node = detail::to_node(e);
     if (node.size() != 1) detail::throw_shape_error("item", "e must have exactly one element", node.extents());
-    return detail::element_t<E>(*detail::on_host(e).data());
+    return detail::element_t<E>(*detail::on_host(instance, e).data);
   }
 }
 
-/// `to_vector` and `item` for work that belongs on an instance.
-template <detail::ExecutionSpace Space, class E>
-auto to_vector(const Space& instance, const E& e) {
-  return segue::to_vector(segue::to_space<Kokkos::HostSpace>(instance, segue::eval(instance, e)));
+template <class E>
+auto to_vector(const E& e) {
+  return segue::to_vector(detail::instance_for<void, E>("to_vector"), e);
 }
 
-template <detail::ExecutionSpace Space, class E>
-auto item(const Space& instance, const E& e) {
-  return segue::item(segue::to_space<Kokkos::HostSpace>(instance, segue::eval(instance, e)));
+template <class E>
+auto item(const E& e) {
+  return segue::item(detail::instance_for<void, E>("item"), e);
 }
 
 /// Evaluates and prints, shortened past 1,000 elements.
 template <Expression E>
 std::ostream& operator<<(std::ostream& out, const E& e) {
-  const auto host = detail::on_host(e);
-  detail::print_tensor(out, host.shape().extents(), [&](index_t i) { detail::print_element(out, host.data()[i]); });
+  const auto host = detail::on_host(detail::instance_for<void, E>("operator<<"), e);
+  detail::print_tensor(out, e.shape().extents(), [&](index_t i) { detail::print_element(out, host.data[i]); });
   return out;
 }
 

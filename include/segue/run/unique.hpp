@@ -61,7 +61,7 @@ auto unique(const Space& instance, const Keys& keys) {
 
 template <class Space = void, class Keys>
 auto unique(const Keys& keys) {
-  return segue::unique(detail::SpaceFor<Space, Keys>{}, keys);
+  return segue::unique(detail::instance_for<Space, Keys>("unique"), keys);
 }
 
 }  // namespace SEGUE_TARGET

@@ -2,38 +2,44 @@
 
 #include <numbers>
 #include <segue/core/kokkos.hpp>
-#include <segue/simd/pack.hpp>
+#include <segue/simd/exact.hpp>
+#include <segue/simd/series.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET::simd {
 
-// Scalars go through xsimd too where it approximates, or one element would differ between a vector and a scalar read.
+#if defined(SEGUE_FAST_MATH) && defined(SEGUE_SIMD_BYTES)
+
+using series::exp;
+using series::log;
+using series::log1p;
+using series::tanh;
+
+template <class V>
+SEGUE_INLINE V exp_of_moderate(const V& x) {
+  return series::exp(x);
+}
+
+#else
+
+// Scalars go through xsimd too, or one element would differ between a vector and a scalar read.
 #ifdef SEGUE_SIMD_BYTES
-#define SEGUE_PACK_FUNCTION(name, function, is_exact)                                         \
-  template <class V>                                                                          \
-  SEGUE_INLINE V name(const V& x) {                                                           \
-    if constexpr ((is_exact) && lanes_of<V> == 1) {                                           \
-      return math::function(x);                                                               \
-    } else {                                                                                  \
-      return through_batch([](auto b) SEGUE_INLINE_LAMBDA { return xsimd::function(b); }, x); \
-    }                                                                                         \
+#define SEGUE_PACK_FUNCTION(name, function)                                                 \
+  template <class V>                                                                        \
+  SEGUE_INLINE V name(const V& x) {                                                         \
+    return through_batch([](auto b) SEGUE_INLINE_LAMBDA { return xsimd::function(b); }, x); \
   }
 #else
-#define SEGUE_PACK_FUNCTION(name, function, is_exact) \
-  template <class V>                                  \
-  SEGUE_INLINE V name(const V& x) {                   \
-    return math::function(x);                         \
+#define SEGUE_PACK_FUNCTION(name, function) \
+  template <class V>                        \
+  SEGUE_INLINE V name(const V& x) {         \
+    return math::function(x);               \
   }
 #endif
 
-SEGUE_PACK_FUNCTION(fabs, fabs, true)
-SEGUE_PACK_FUNCTION(sqrt, sqrt, true)
-SEGUE_PACK_FUNCTION(floor, floor, true)
-SEGUE_PACK_FUNCTION(ceil, ceil, true)
-SEGUE_PACK_FUNCTION(nearbyint, nearbyint, true)
-SEGUE_PACK_FUNCTION(log_of_normal, log, false)
-SEGUE_PACK_FUNCTION(log1p, log1p, false)
-SEGUE_PACK_FUNCTION(tanh_of_bounded, tanh, false)
-SEGUE_PACK_FUNCTION(exp_of_bounded, exp, false)
+SEGUE_PACK_FUNCTION(log_of_normal, log)
+SEGUE_PACK_FUNCTION(log1p_of_nonzero, log1p)
+SEGUE_PACK_FUNCTION(tanh_of_bounded, tanh)
+SEGUE_PACK_FUNCTION(exp_of_bounded, exp)
 
 #undef SEGUE_PACK_FUNCTION
 
@@ -52,6 +58,12 @@ SEGUE_INLINE V with_bounded_argument(const F& f, const V& x) {
 template <class V>
 SEGUE_INLINE V tanh(const V& x) {
   return with_bounded_argument([](const V& bounded) SEGUE_INLINE_LAMBDA { return tanh_of_bounded(bounded); }, x);
+}
+
+/// xsimd drops the sign of a zero.
+template <class V>
+SEGUE_INLINE V log1p(const V& x) {
+  return select(x == constant<V>(0), x, log1p_of_nonzero(x));
 }
 
 /// Gives 0 and infinity a little early, which does no harm in a ratio or beside a term of 1.
@@ -81,5 +93,7 @@ SEGUE_INLINE V exp(const V& x) {
   return exp_of_moderate(x);
 #endif
 }
+
+#endif
 
 }  // namespace segue::detail::inline SEGUE_TARGET::simd

@@ -70,7 +70,7 @@ SEGUE_INLINE Like<To, V> convert(const V& value) {
   } else if constexpr (ShortReal<From>) {
     return convert<To>(widen_short<float>(value));
   } else if constexpr (ShortReal<To>) {
-    return narrow_to_short<To>(convert<float>(value));
+    return narrow_to_short<To>(value);
   } else if constexpr (Real<From> && Integer<To>) {
     constexpr To lowest = std::numeric_limits<To>::lowest();
     constexpr To highest = std::numeric_limits<To>::max();

@@ -105,8 +105,8 @@ SEGUE_INLINE To widen_short(From value) {
   return value;
 }
 
-template <ShortReal To>
-SEGUE_INLINE To narrow_to_short(float value) {
+template <ShortReal To, Ordered From>
+SEGUE_INLINE To narrow_to_short(From value) {
   return value;
 }
 
@@ -132,6 +132,15 @@ SEGUE_INLINE V opaque(V value) {
   return value;
 }
 
+/// Keeps -ffast-math from regrouping a formula across `value`, which is a pack of any type.
+template <class V>
+SEGUE_INLINE V as_written(const V& value) {
+#ifdef SEGUE_FAST_MATH
+  if constexpr (OneOf<element_of<V>, float, double>) return opaque(value);
+#endif
+  return value;
+}
+
 /// Keeps the compiler from fusing the product `value` into a later addition. It would do so in one kernel and not in
 /// the next, and a value that is computed twice must come out the same.
 template <class V>
@@ -154,12 +163,6 @@ SEGUE_INLINE T rounded_product(T a, T b) {
   keep_rounded(result);
   return result;
 #endif
-}
-
-template <Complex T>
-SEGUE_INLINE T rounded_product(const T& a, const T& b) {
-  return T(rounded_product(a.real(), b.real()) - rounded_product(a.imag(), b.imag()),
-           rounded_product(a.real(), b.imag()) + rounded_product(a.imag(), b.real()));
 }
 
 /// The address `offset` elements on, which may lie outside the allocation.

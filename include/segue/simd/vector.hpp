@@ -216,10 +216,25 @@ SEGUE_INLINE Vector<To, W> narrow_to_short(Vector<float, W> vector) {
     return resize<Vector<To, W>>(_mm256_cvtps_ph(resize<__m256>(vector), _MM_FROUND_TO_NEAREST_INT));
 #else
     Vector<To, W> result{};
-    for (int i = 0; i < W; ++i) result.raw[i] = HalfFormat::encode(vector.raw[i]);
+    for (int i = 0; i < W; ++i) result.raw[i] = encode(HalfFormat{}, vector.raw[i]);
     return result;
 #endif
   }
+}
+
+template <ShortReal To, class From, int W>
+SEGUE_INLINE Vector<To, W> narrow_to_short(Vector<From, W> vector) {
+  Vector<float, W> floats{};
+  if constexpr (std::same_as<From, double>) {
+    const auto odd = rounded_to_odd<spare_double_bits>(bits_as<Raw<std::uint64_t, W>>(vector));
+    floats = convert_in_range<float>(bits_as<Vector<double, W>>(odd));
+  } else if constexpr (sizeof(From) >= 4 && std::same_as<To, bfloat16>) {
+    for (int i = 0; i < W; ++i) floats.raw[i] = before_rounding(lane(vector, i));
+  } else {
+    // An integer that a `float` cannot hold is infinite as a `float16` anyway.
+    floats = convert_in_range<float>(vector);
+  }
+  return narrow_to_short<To>(floats);
 }
 
 template <OneOf<float, double> T, int W>
@@ -229,18 +244,23 @@ SEGUE_INLINE Vector<T, W> rounded_product(Vector<T, W> a, Vector<T, W> b) {
   return Vector<T, W>::from(result);
 }
 
-/// Calls an xsimd function on a pack of any lane count, one included, so that a value never depends on the count.
-template <class F, class V>
-SEGUE_INLINE V through_batch(F f, V pack) {
+template <class T>
+using WholeVector = Vector<T, static_cast<int>(Batch<T>::size)>;
+
+template <class V>
+SEGUE_INLINE Batch<element_of<V>> to_batch(V pack) {
   using T = element_of<V>;
-  using Whole = Vector<T, static_cast<int>(Batch<T>::size)>;
-  Whole whole;
   if constexpr (lanes_of<V> == 1) {
-    whole = pack;
+    return bits_as<Batch<T>>(as_written(WholeVector<T>(pack)));
   } else {
-    whole = resize<Whole>(pack);
+    return bits_as<Batch<T>>(as_written(resize<WholeVector<T>>(pack)));
   }
-  auto result = bits_as<Whole>(f(bits_as<Batch<T>>(whole)));
+}
+
+/// Calls an xsimd function on packs of any lane count, one included, so that a value never depends on the count.
+template <class F, class V, class... More>
+SEGUE_INLINE V through_batch(F f, V pack, More... more) {
+  auto result = bits_as<WholeVector<element_of<V>>>(f(to_batch(pack), to_batch(more)...));
   keep_rounded(result);
   return resize<V>(result);
 }

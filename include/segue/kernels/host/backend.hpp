@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <segue/core/allocate.hpp>
 #include <segue/core/kokkos.hpp>
 #include <segue/kernels/host/check.hpp>
@@ -9,8 +8,9 @@
 #include <segue/kernels/host/grouped.hpp>
 #include <segue/kernels/host/unsorted.hpp>
 #include <string>
+#include <utility>
 
-namespace segue::detail {
+namespace segue::detail::inline SEGUE_TARGET {
 
 /// Connects the host kernels to a Kokkos space. It uses only `parallel_for`, since on Kokkos 3.4 reductions and scans
 /// are unsafe from a second thread.
@@ -20,30 +20,26 @@ class HostCallOn final : public HostCall {
   using Backend = HostCall;
 
   explicit HostCallOn(const Space& instance, Trace* trace = nullptr)
-      : HostCall(trace, concurrency(instance)), instance_(instance) {
+      : HostCall(trace, can_launch(instance) ? concurrency(instance) : 1), instance_(instance) {
     // Small work runs on the calling thread, so it must not overtake what the instance still has to do.
-    if (trace == nullptr) fence(instance_);
+    if (is_asynchronous<Space> && trace == nullptr) fence(instance_);
   }
 
  private:
   Buffer<void> allocate(const std::string& label, index_t bytes) override {
-    // A View costs more than all the work on a small input.
-    constexpr index_t small_bytes = 1024;
-    if (bytes > small_bytes) return allocate_bytes<typename Space::memory_space>(label, bytes);
-    struct Small {
-      alignas(std::max_align_t) char bytes[small_bytes];
-    };
-    auto* const small = new Small;
-    return {small, Owner::adopting(small)};
+    Buffer<char> memory = host_array<char>("allocate", label, bytes);
+    return {memory.data, std::move(memory.owner)};
   }
 
   void launch(const std::string& label, int workers, FunctionRef<void(int)> worker) override {
+    // A launch of one worker does nothing but tell a tool, and from inside a kernel it would never start.
+    if (workers == 1 && !(Kokkos::Tools::profileLibraryLoaded() && can_launch(instance_))) return worker(0);
     const auto policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>(instance_, 0, workers).set_chunk_size(1);
     Kokkos::parallel_for(label, policy, worker);
-    fence(instance_);
+    if (is_asynchronous<Space>) fence(instance_);
   }
 
   Space instance_;
 };
 
-}  // namespace segue::detail
+}  // namespace segue::detail::inline SEGUE_TARGET

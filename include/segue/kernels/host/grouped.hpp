@@ -19,10 +19,10 @@ class GroupedReduction {
   using Total = typename R::Total;
   using Result = typename R::Result;
 
-  static constexpr index_t batch_states = Sink<Result>::capacity;
-  static constexpr index_t max_batch_runs = 512;
   /// Wider rows are cut into strips, which also gives threads work when the rows are few.
-  static constexpr index_t strip_columns = batch_states / 2;
+  static constexpr index_t strip_columns = Sink<Result>::capacity / 2;
+  static constexpr index_t batch_states = larger(strip_columns, fitting_stack<Partial>(Sink<Result>::capacity));
+  static constexpr index_t max_batch_runs = 512;
 
  public:
   GroupedReduction(const R& reducer, const LazyGrouping& grouping, index_t width, ReduceRuns<Partial> reduce_runs,
@@ -74,9 +74,7 @@ class GroupedReduction {
       if (length(segment) <= block_entries) {
         segment += reduce_short(segment, to.segment - segment, strip);
       } else {
-        Total totals[strip_columns];
-        reduce_long(grouping_.begin(segment), grouping_.begin(segment + 1), strip, totals);
-        write_totals(segment++, strip, totals);
+        reduce_whole(segment++, strip);
       }
     }
     if (to.is_inside() && segment == to.segment) {
@@ -84,8 +82,14 @@ class GroupedReduction {
     }
   }
 
+  SEGUE_NOINLINE void reduce_whole(index_t segment, Strip strip) const {
+    Total totals[strip_columns];
+    reduce_long(grouping_.begin(segment), grouping_.begin(segment + 1), strip, totals);
+    write_totals(segment, strip, totals);
+  }
+
   /// Does as many of the next segments as are short and fit a batch, and returns their number.
-  index_t reduce_short(index_t segment, index_t available, Strip strip) const {
+  SEGUE_NOINLINE index_t reduce_short(index_t segment, index_t available, Strip strip) const {
     // The rows of a strip are not contiguous in the result.
     index_t count = strip.columns < width_ ? 1 : smaller(available, smaller(max_batch_runs, batch_states / width_));
     index_t even_bounds[max_batch_runs + 1];

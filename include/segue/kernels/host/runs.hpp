@@ -130,7 +130,8 @@ struct ElementRuns {
   using Input = typename Monoid::Input;
   using Partial = typename Monoid::Partial;
   static constexpr int width = Monoid::takes_packs ? reducer_lanes<Monoid> : 1;
-  static constexpr index_t buffer_entries = larger(width, 8) * block_entries;
+  static constexpr index_t buffer_entries = fitting_stack<Input>(larger(width, 8) * block_entries);
+  static_assert(buffer_entries >= width * block_entries, "each lane needs room for a whole run");
   /// Runs of a few entries are common, and a branch on their length is mispredicted. Two masked loads cost less.
   static constexpr int short_run =
       simd::register_bytes >= 32 && width > 1 && width < 16 && !simd::is_pair<Partial> ? 2 * width : width;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <segue/expr/grouping.hpp>
 #include <segue/kernels/host/offsets.hpp>
 
@@ -40,9 +41,11 @@ class SortedStretches {
 
   void operator()(const Label& label, VisitStretch visit) const {
     const auto fails = [&](index_t begin, index_t end) {
+      // Too large for a thread's stack.
+      const auto room = std::make_unique_for_overwrite<index_t[]>(max_stretch_segments + 1);
       // A share has the stretches that begin in it.
       index_t stretch = ceil_div(begin, stretch_entries * width_) * stretch_entries;
-      while (stretch * width_ < end && try_visit(stretch, visit)) stretch += stretch_entries;
+      while (stretch * width_ < end && try_visit(stretch, room.get(), visit)) stretch += stretch_entries;
       return stretch * width_ < end;
     };
     if (any_part_fails(*call_, label, count_ * width_, fails)) refuse_source(*rule_, count_, source());
@@ -58,11 +61,10 @@ class SortedStretches {
     return position == 0 ? 0 : std::clamp<index_t>(ids_[position - 1], -1, segments() - 1) + 1;
   }
 
-  bool try_visit(index_t begin, VisitStretch visit) const {
+  bool try_visit(index_t begin, index_t* room, VisitStretch visit) const {
     const index_t end = smaller(begin + stretch_entries, count_);
     const index_t first_segment = segments_before(begin);
     const index_t end_segment = segments_before(end);
-    index_t room[max_stretch_segments + 1];
     index_t* const offsets = simd::displaced(room, -first_segment);
     if (ids_[begin] >= end_segment || !try_offsets_between(source(), begin, end, end_segment, offsets)) return false;
 

@@ -13,6 +13,13 @@ namespace segue::detail {
 /// Short enough that the prefetches for the next block are all in flight while this one is used.
 inline constexpr index_t source_block = 256;
 
+/// As many as `wanted` elements, if a buffer of them may lie on the stack. A kernel nests a few such buffers, and must
+/// run in the 128 kB that musl gives a thread.
+template <class T>
+constexpr index_t fitting_stack(index_t wanted) {
+  return smaller(wanted, 16384 / index_t{sizeof(T)});
+}
+
 /// An expression's elements in row-major order.
 template <class T>
 struct Source {

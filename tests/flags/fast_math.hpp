@@ -1,0 +1,25 @@
+#pragma once
+
+// segue's results from a file that is compiled with -ffast-math, for a file that is compiled without.
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace fast_math {
+
+template <class T>
+using Results = std::map<std::string, std::vector<T>>;
+
+/// Each element-wise function of `a`, or of `a` and `b`, by name. `T` is `float` or `double`.
+template <class T>
+Results<T> functions_of(const std::vector<T>& a, const std::vector<T>& b);
+
+/// Each reduction of `values` by sorted `ids`, and some of their gradients, by name.
+template <class T>
+Results<T> reductions_of(const std::vector<T>& values, const std::vector<int>& ids, int segments);
+
+template <class T>
+std::vector<T> histogram_of(const std::vector<T>& samples, double low, double high, int bins);
+
+}  // namespace fast_math
