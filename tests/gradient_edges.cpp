@@ -73,13 +73,13 @@ TEST_CASE("A float16 gradient does not round a factor before it multiplies") {
 TEMPLATE_LIST_TEST_CASE("Each element-wise rule rounds a 16-bit gradient once", "", HalfTypes) {
   const std::vector<float> at{0x1p-17F, 0.001F, 0.3F, 1, 4, 7.5, 12, 40'000};
   for (const float scale : {0x1p-10F, 900.F}) {
-    CHECK(rounds_once<TestType>([](auto x) { return sg::exp(x); }, at, scale));
-    CHECK(rounds_once<TestType>([](auto x) { return sg::tanh(x); }, at, scale));
-    CHECK(rounds_once<TestType>([](auto x) { return sg::sigmoid(x); }, at, scale));
-    CHECK(rounds_once<TestType>([](auto x) { return sg::rsqrt(x); }, at, scale));
-    CHECK(rounds_once<TestType>([](auto x) { return sg::square(x); }, at, scale));
-    CHECK(rounds_once<TestType>([](auto x) { return 3 / x; }, at, scale));
-    CHECK(rounds_once<TestType>([](auto x) { return sg::pow(x, -3); }, at, scale));
+    CHECK(rounds_once<TestType>([](const auto& x) { return sg::exp(x); }, at, scale));
+    CHECK(rounds_once<TestType>([](const auto& x) { return sg::tanh(x); }, at, scale));
+    CHECK(rounds_once<TestType>([](const auto& x) { return sg::sigmoid(x); }, at, scale));
+    CHECK(rounds_once<TestType>([](const auto& x) { return sg::rsqrt(x); }, at, scale));
+    CHECK(rounds_once<TestType>([](const auto& x) { return sg::square(x); }, at, scale));
+    CHECK(rounds_once<TestType>([](const auto& x) { return 3 / x; }, at, scale));
+    CHECK(rounds_once<TestType>([](const auto& x) { return sg::pow(x, -3); }, at, scale));
   }
 }
 
@@ -87,11 +87,11 @@ TEMPLATE_LIST_TEST_CASE("Each reducer's rule rounds a 16-bit gradient once", "",
   const std::vector<float> at{300, 301, 303, 0.1F, 7, -2, 9};
   const auto plan = sg::segments(vector_of<int>({0, 0, 0, 1, 1, 1, 1}));
   for (const float scale : {0x1p-10F, 900.F}) {
-    CHECK(rounds_once<TestType>([&](auto x) { return sg::segment_sqrt_n(x, plan); }, at, scale));
-    CHECK(rounds_once<TestType>([&](auto x) { return sg::segment_variance(x, plan); }, at, scale));
-    CHECK(rounds_once<TestType>([&](auto x) { return sg::segment_prod(x, plan); }, at, scale));
-    CHECK(rounds_once<TestType>([&](auto x) { return sg::segment_softmax(x, plan); }, at, scale));
-    CHECK(rounds_once<TestType>([&](auto x) { return sg::segment_logsumexp(x, plan); }, at, scale));
+    CHECK(rounds_once<TestType>([&](const auto& x) { return sg::segment_sqrt_n(x, plan); }, at, scale));
+    CHECK(rounds_once<TestType>([&](const auto& x) { return sg::segment_variance(x, plan); }, at, scale));
+    CHECK(rounds_once<TestType>([&](const auto& x) { return sg::segment_prod(x, plan); }, at, scale));
+    CHECK(rounds_once<TestType>([&](const auto& x) { return sg::segment_softmax(x, plan); }, at, scale));
+    CHECK(rounds_once<TestType>([&](const auto& x) { return sg::segment_logsumexp(x, plan); }, at, scale));
   }
 }
 

@@ -1,6 +1,7 @@
 // Tensors and Views that have elements, by their static extents, but no memory.
 
 #include <catch2/catch_test_macros.hpp>
+#include <segue/npy.hpp>
 #include <segue/segue.hpp>
 #include <sstream>
 
@@ -23,6 +24,7 @@ TEST_CASE("A tensor that was never assigned is an error wherever it is read or w
   CHECK(is_refused([&] { sg::assign(none, out); }));
   CHECK(is_refused([&] { sg::scatter_add(none, ids, data); }));
   CHECK(is_refused([&] { sg::to_vector(none); }));
+  CHECK(is_refused([&] { sg::save_npy("never written.npy", none); }));
   CHECK(is_refused([&] { sg::to_space<Kokkos::HostSpace>(none); }));
   CHECK(is_refused([&] { std::ostringstream() << none; }));
   CHECK(is_refused([&] { sg::segments(Kokkos::View<int[2]>(), 3); }));

@@ -39,6 +39,7 @@ template <class HostTensor>
 void save_row_major(const std::filesystem::path& path, const HostTensor& tensor) {
   using T = typename HostTensor::value_type;
   static_assert(NpyElement<T>, "segue::save_npy: the elements must be bool or numbers other than bfloat16");
+  require_memory(tensor.data(), tensor.shape().extents());
   if constexpr (NpyElement<T>) write_npy(path, npy_type<T>(), tensor.shape().extents(), tensor.data());
 }
 
