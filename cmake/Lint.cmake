@@ -26,7 +26,9 @@ function(segue_merge_programs library)
 endfunction()
 
 get_property(programs GLOBAL PROPERTY segue_programs)
-segue_merge_programs(segue_merged_programs TARGETS ${programs} SOURCES "${PROJECT_SOURCE_DIR}/tests/consumer/layer.cpp")
+segue_merge_programs(segue_merged_programs TARGETS ${programs} 
+  SOURCES "${PROJECT_SOURCE_DIR}/tests/consumer/layer.cpp" "${PROJECT_SOURCE_DIR}/tests/ptx/row_kernels.cpp")
+target_include_directories(segue_merged_programs PRIVATE "${PROJECT_SOURCE_DIR}/benchmarks")
 
 segue_merge_programs(segue_merged_mpi_programs TARGETS segue_example_pagerank_mpi segue_graph_conv_mpi)
 target_link_libraries(segue_merged_mpi_programs PRIVATE segue::mpi)

@@ -101,7 +101,8 @@ TEST_CASE("Tasks write no offsets for ids that fall from one task to the next") 
   for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = static_cast<int>(i % 20'000);
   const std::vector<index_t> untouched(20'001, -1);
   std::vector<index_t> offsets = untouched;
-  sg::detail::HostCallOn<Host> call{Host{}};
+  const sg::detail::Runner<Host> runner{};
+  sg::detail::HostCallOn<Host> call(runner);
   CHECK(!sg::detail::try_offsets(call, sg::detail::Source<int>{ids.data(), {}}, 65'536, 20'000, offsets.data()));
   CHECK(offsets == untouched);
   CHECK(equals(sg::slice(sg::unsorted_segments<Host>(sg::wrap(ids), 20'000).counts(), 5535, 5537), {4, 3}));

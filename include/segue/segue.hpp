@@ -16,6 +16,7 @@
 #include <segue/ops/sparse_segment.hpp>
 #include <segue/ops/unsorted_segment.hpp>
 #include <segue/ops/wrap.hpp>
+#include <segue/run/context.hpp>
 #include <segue/run/eval.hpp>
 #include <segue/run/literals.hpp>
 #include <segue/run/plans.hpp>

@@ -2,11 +2,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <ranges>
-#include <segue/core/bits.hpp>
-#include <segue/core/error.hpp>
-#include <segue/core/index_rule.hpp>
+#include <segue/core/find_fault.hpp>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,152 +13,79 @@ namespace {
 
 using Kind = IndexRule::Kind;
 
-/// Sees an argument's elements in order, and throws at the first bad one.
-class Inspector {
- public:
-  explicit Inspector(const IndexRule& rule) : rule_(rule) {}
+std::string sample_text(index_t bits) { return to_text(std::bit_cast<double>(bits)); }
 
-  void see(index_t position, index_t value) {
-    const Element element{position, value};
-    switch (rule_.kind) {
-      case Kind::indices: return require_in_range(element);
-      case Kind::ids: return see_id(element);
-      case Kind::kept_ids: return is_in_range(element) ? require_order(element) : void();
-      case Kind::plan_ids: return value >= 0 ? require_in_range(element) : void();
-      case Kind::counts: return see_count(element);
-      case Kind::offsets: return see_offset(element);
-      case Kind::lengths: return see_length(element);
-      case Kind::samples: return see_sample(element);
-    }
+std::string describe_element(const IndexRule& rule, const Fault& fault) {
+  const std::string value = rule.kind == Kind::samples ? sample_text(fault.value)
+                            : rule.is_unsigned         ? std::to_string(static_cast<std::uint64_t>(fault.value))
+                                                       : std::to_string(fault.value);
+  return std::string(rule.argument) + " has the value " + value + " at position " +
+         std::to_string(fault.position / rule.coordinates);
+}
+
+std::string describe_range(const IndexRule& rule, const Fault& fault) {
+  if (rule.kind == Kind::samples)
+    return "the valid range [" + sample_text(rule.limits[0]) + ", " + sample_text(rule.limits[1]) + "]";
+  const index_t axis = fault.position % rule.coordinates;
+  return "the valid range [0, " + std::to_string(rule.limits.at(static_cast<std::size_t>(axis))) + ")" +
+         (rule.coordinates > 1 ? " of axis " + std::to_string(axis) : "");
+}
+
+std::string describe_cell(const IndexRule& rule, index_t cell) {
+  std::vector<index_t> at(rule.cells.begin(), std::ranges::find(rule.cells, 0));
+  if (at.size() < 2) return "the cell " + std::to_string(cell);
+  index_t rest = cell;
+  for (index_t& coordinate : std::views::reverse(at)) {
+    const index_t extent = std::exchange(coordinate, rest % coordinate);
+    rest /= extent;
   }
+  return to_text(at) + ", the row-major cell " + std::to_string(cell) + ",";
+}
 
-  [[noreturn]] void finish() const {
-    if (beyond_inferred_limit_) require_in_range(*beyond_inferred_limit_);
-    throw_error(rule_.operation, std::string(rule_.argument) + " changed while it was being read");
+std::string unsorted_form(const std::string& operation) {
+  for (const char* reducer : {"sum", "mean", "sqrt_n", "prod", "max", "min"}) {
+    if (operation == std::string("segment_") + reducer) return "unsorted_" + operation + " or unsorted_segments";
   }
+  return "a plan from unsorted_segments";
+}
 
- private:
-  struct Element {
-    index_t position;
-    index_t value;
-  };
-
-  index_t axis(Element element) const { return element.position % rule_.coordinates; }
-  index_t limit(Element element) const { return rule_.limits.at(static_cast<std::size_t>(axis(element))); }
-  bool is_in_range(Element element) const { return in_range(element.value, limit(element)); }
-
-  std::string describe(Element element) const {
-    const std::string value =
-        rule_.is_unsigned ? std::to_string(static_cast<std::uint64_t>(element.value)) : std::to_string(element.value);
-    return std::string(rule_.argument) + " has the value " + value + " at position " +
-           std::to_string(element.position / rule_.coordinates);
+std::string describe(const IndexRule& rule, const Fault& fault) {
+  const bool is_alone = fault.cause == Fault::Cause::value;
+  const std::string element = describe_element(rule, fault);
+  const std::string after = ", after " + std::to_string(fault.previous);
+  switch (rule.kind) {
+    case Kind::counts:
+      return std::string(rule.argument) + " names " + describe_cell(rule, fault.position) + " " +
+             std::to_string(fault.value) + " times, which on_duplicate::error refuses";
+    case Kind::offsets:
+      return element + (is_alone ? ", but must start at 0" : after + ", but must never decrease and must fit index_t");
+    case Kind::lengths:
+      return element + (is_alone && !rule.is_unsigned ? ", but a length must not be negative"
+                                                      : ", where their sum overflows index_t");
+    default:
+      if (is_alone) return element + ", outside " + describe_range(rule, fault);
+      return element + after + "; ids must never decrease within " + describe_range(rule, fault) +
+             ". For unsorted ids use " + unsorted_form(rule.operation);
   }
-
-  std::string valid_range(Element element) const {
-    return "the valid range [0, " + std::to_string(limit(element)) + ")" +
-           (rule_.coordinates > 1 ? " of axis " + std::to_string(axis(element)) : "");
-  }
-
-  void require_in_range(Element element) const {
-    if (is_in_range(element)) return;
-    throw IndexError(error_text(rule_.operation, describe(element) + ", outside " + valid_range(element)),
-                     element.position / rule_.coordinates);
-  }
-
-  void require_order(Element element) {
-    if (element.value < previous_) {
-      throw IndexError(error_text(rule_.operation, describe(element) + ", after " + std::to_string(previous_) +
-                                                       "; ids must never decrease within " + valid_range(element) +
-                                                       ". For unsorted ids use " + unsorted_form()),
-                       element.position);
-    }
-    previous_ = element.value;
-  }
-
-  std::string unsorted_form() const {
-    const std::string operation = rule_.operation;
-    for (const char* reducer : {"sum", "mean", "sqrt_n", "prod", "max", "min"}) {
-      if (operation == std::string("segment_") + reducer) return "unsorted_" + operation + " or unsorted_segments";
-    }
-    return "a plan from unsorted_segments";
-  }
-
-  void see_id(Element element) {
-    if (rule_.limit_is_inferred && element.value >= limit(element)) {
-      if (!beyond_inferred_limit_) beyond_inferred_limit_ = element;
-    } else {
-      require_in_range(element);
-    }
-    require_order(element);
-  }
-
-  void see_count(Element element) const {
-    if (element.value <= 1) return;
-    throw_error(rule_.operation, std::string(rule_.argument) + " names " + describe_cell(element.position) + " " +
-                                     std::to_string(element.value) + " times, which on_duplicate::error refuses");
-  }
-
-  std::string describe_cell(index_t cell) const {
-    std::vector<index_t> at(rule_.cells.begin(), std::ranges::find(rule_.cells, 0));
-    index_t rest = cell;
-    for (index_t& coordinate : std::views::reverse(at)) {
-      const index_t extent = std::exchange(coordinate, rest % coordinate);
-      rest /= extent;
-    }
-    return at.size() > 1 ? to_text(at) + ", the row-major cell " + std::to_string(cell) + ","
-                         : "the cell " + std::to_string(cell);
-  }
-
-  void see_sample(Element element) const {
-    const auto sample = std::bit_cast<double>(element.value);
-    const auto low = std::bit_cast<double>(rule_.limits[0]);
-    const auto high = std::bit_cast<double>(rule_.limits[1]);
-    if (is_finite(sample) && low <= sample && sample <= high) return;
-    throw IndexError(
-        error_text(rule_.operation, std::string(rule_.argument) + " has the value " + to_text(sample) +
-                                        " at position " + std::to_string(element.position) +
-                                        ", outside the valid range [" + to_text(low) + ", " + to_text(high) + "]"),
-        element.position);
-  }
-
-  void see_offset(Element element) {
-    if (element.position == 0 && element.value != 0) {
-      throw_error(rule_.operation, describe(element) + ", but must start at 0");
-    }
-    if (element.value < previous_) {
-      throw_error(rule_.operation, describe(element) + ", after " + std::to_string(previous_) +
-                                       ", but must never decrease and must fit index_t");
-    }
-    previous_ = element.value;
-  }
-
-  void see_length(Element element) {
-    if (element.value < 0 && !rule_.is_unsigned) {
-      throw_error(rule_.operation, describe(element) + ", but a length must not be negative");
-    }
-    if (element.value < 0 || __builtin_add_overflow(total_, element.value, &total_)) {
-      throw_error(rule_.operation, describe(element) + ", where their sum overflows index_t");
-    }
-  }
-
-  IndexRule rule_;
-  index_t previous_ = 0;
-  index_t total_ = 0;
-  std::optional<Element> beyond_inferred_limit_;
-};
+}
 
 }  // namespace
 
+void throw_fault(const IndexRule& rule, const Fault& fault) {
+  if (fault.cause == Fault::Cause::none)
+    throw FailedCheck(error_text(rule.operation, std::string(rule.argument) + " changed while it was being read"));
+  const std::string message = error_text(rule.operation, describe(rule, fault));
+  if (rule.kind == Kind::counts || rule.kind == Kind::offsets || rule.kind == Kind::lengths) throw FailedCheck(message);
+  throw IndexError(message, fault.position / rule.coordinates);
+}
+
 void refuse(const IndexRule& rule, index_t count, ReadIndices read) {
   constexpr index_t block = index_t{1} << 16U;
-  std::vector<index_t> values;
-  Inspector inspector(rule);
-  for (index_t position = 0; position < count;) {
-    values.resize(static_cast<std::size_t>(smaller(block, count - position)));
-    read(position, static_cast<index_t>(values.size()), values.data());
-    for (const index_t value : values) inspector.see(position++, value);
-  }
-  inspector.finish();
+  std::vector<index_t> values(static_cast<std::size_t>(smaller(block, count)));
+  throw_fault(rule, find_fault(rule, 0, count, [&](index_t position) {
+                if (position % block == 0) read(position, smaller(block, count - position), values.data());
+                return values[static_cast<std::size_t>(position % block)];
+              }));
 }
 
 }  // namespace segue::detail

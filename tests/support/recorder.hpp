@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <mutex>
+#include <segue/segue.hpp>
 #include <string>
 
 #include <string_view>
@@ -20,6 +21,8 @@ struct Allocation {
 struct Recording {
   std::vector<std::string> launches;
   std::vector<Allocation> allocations;
+  int fences = 0;
+  int copies = 0;
 
   std::int64_t launches_of(std::string_view label) const { return std::count(launches.begin(), launches.end(), label); }
 
@@ -36,12 +39,17 @@ struct Recording {
 /// Records from its construction to its destruction. One may exist at a time, and only one thread may call Kokkos.
 class Recorder {
  public:
-  explicit Recorder(Recording& recording) : earlier_(Kokkos::Tools::Experimental::get_callbacks()) {
+  explicit Recorder(Recording& recording, bool starts_cold = true)
+      : earlier_(Kokkos::Tools::Experimental::get_callbacks()) {
+    // Otherwise what a device allocates would depend on the tests before.
+    if (starts_cold) segue::release_cached_memory();
     current_ = &recording;
     Kokkos::Tools::Experimental::set_begin_parallel_for_callback(on_launch);
     Kokkos::Tools::Experimental::set_begin_parallel_reduce_callback(on_launch);
     Kokkos::Tools::Experimental::set_begin_parallel_scan_callback(on_launch);
     Kokkos::Tools::Experimental::set_allocate_data_callback(on_allocation);
+    Kokkos::Tools::Experimental::set_begin_fence_callback(on_fence);
+    Kokkos::Tools::Experimental::set_begin_deep_copy_callback(on_copy);
   }
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
@@ -53,6 +61,15 @@ class Recorder {
  private:
   static void on_launch(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
     current_->launches.emplace_back(label);
+  }
+  static void on_fence(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
+    // Kokkos fences around each kernel for the sake of the tool itself.
+    if (!std::string_view(label).starts_with("Kokkos::Tools")) ++current_->fences;
+  }
+  static void on_copy(Kokkos_Profiling_SpaceHandle /*to_space*/, const char* /*to_label*/, const void* /*to*/,
+                      Kokkos_Profiling_SpaceHandle /*from_space*/, const char* /*from_label*/, const void* /*from*/,
+                      std::uint64_t /*bytes*/) {
+    ++current_->copies;
   }
   static void on_allocation(Kokkos_Profiling_SpaceHandle /*space*/, const char* label, const void* /*data*/,
                             std::uint64_t bytes) {
@@ -66,12 +83,13 @@ class Recorder {
   Kokkos::Tools::Experimental::EventSet earlier_;
 };
 
-/// The launches and allocations of `action()`. Small work on a host space runs without a launch.
+/// The launches and allocations of `action()`. Small work on a host space runs without a launch. If it `starts_cold`, a
+/// device has no idle memory to use.
 template <class Action>
-Recording record(const Action& action) {
+Recording record(const Action& action, bool starts_cold = true) {
   Recording recording;
   {
-    const Recorder recorder(recording);
+    const Recorder recorder(recording, starts_cold);
     action();
   }
   return recording;

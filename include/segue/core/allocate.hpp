@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <memory>
 #include <segue/core/element.hpp>
 #include <segue/core/host_memory.hpp>
 #include <segue/core/kokkos.hpp>
+#include <segue/core/memory_cache.hpp>
 #include <segue/core/owner.hpp>
 #include <string>
 #include <utility>
@@ -26,10 +28,11 @@ View make_view(const char* operation, const Source& source, const Index<Rank>& e
   }(std::make_integer_sequence<int, Rank>{});
 }
 
-/// The one place that allocates a View. Numbers are left uninitialised, so the thread that writes a page touches it
-/// first.
-template <class View, int Rank>
-View allocate(const char* operation, const std::string& label, const Index<Rank>& extents) {
+/// The one place that allocates a View: on the device of an instance, if one is given. Numbers are left uninitialised,
+/// so the thread that writes a page touches it first.
+template <class View, int Rank, class... Instance>
+View allocate(const char* operation, const std::string& label, const Index<Rank>& extents,
+              const Instance&... instance) {
   using T = typename View::value_type;
   require_initialized(operation);
   if (is_inside_kernel()) {
@@ -40,19 +43,20 @@ View allocate(const char* operation, const std::string& label, const Index<Rank>
   if constexpr (Text<T>) {
     return make_view<View>(operation, label, extents);
   } else {
-    auto view = make_view<View>(operation, Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extents);
+    const auto properties = Kokkos::view_alloc(Kokkos::WithoutInitializing, label, instance...);
+    View view;
+    try {
+      view = make_view<View>(operation, properties, extents);
+    } catch (const std::exception&) {
+      if (default_cache().bytes_held() == 0) throw;
+      default_cache().release();
+      view = make_view<View>(operation, properties, extents);
+    }
     if constexpr (std::is_same_v<typename View::memory_space, Kokkos::HostSpace>) {
       advise_huge_pages(view.data(), view.size() * sizeof(T));
     }
     return view;
   }
-}
-
-template <class MemorySpace>
-Buffer<void> allocate_bytes(const std::string& label, index_t bytes) {
-  auto view = allocate<Kokkos::View<char*, MemorySpace>>("allocate", label, Index<1>{bytes});
-  char* const data = view.data();
-  return {data, Owner::of(std::move(view))};
 }
 
 /// Host memory for the length of a call. It is no View, since freeing one waits for the kernels of every instance.

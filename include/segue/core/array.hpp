@@ -61,6 +61,20 @@ SEGUE_INLINE Index<Rank> unravel(index_t position, const Index<Rank>& extents) {
   return unravel_axes<0, Rank>(position, extents);
 }
 
+/// The coordinates of a column-major position if `is_column_major`, and otherwise of a row-major one.
+template <int Rank>
+SEGUE_INLINE Index<Rank> unravel(index_t position, const Index<Rank>& extents, bool is_column_major) {
+  if (Rank < 2 || !is_column_major) return unravel(position, extents);
+  Index<Rank> at{};
+  SEGUE_UNROLL
+  for (int axis = 0; axis < Rank - 1; ++axis) {
+    at[axis] = position % extents[axis];
+    position /= extents[axis];
+  }
+  at[Rank - 1] = position;
+  return at;
+}
+
 /// Moves to the next line along the last axis, and from the last line back to the first. Axes before `First` stay.
 template <int First = 0, int Rank>
 SEGUE_INLINE void next_line(Index<Rank>& at, const Index<Rank>& extents) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <segue/core/error.hpp>
 #include <segue/core/function_ref.hpp>
 #include <segue/core/index.hpp>
 
@@ -32,6 +33,29 @@ struct IndexRule {
   /// The extents that a row-major cell stands within, and then zeros.
   std::array<index_t, max_rank> cells{};
 };
+
+/// The first element that breaks a rule.
+struct Fault {
+  enum class Cause {
+    none,
+    value,    ///< It is wrong by itself.
+    sequence  ///< It is wrong after those before it.
+  };
+
+  Cause cause = Cause::none;
+  index_t position = 0;
+  index_t value = 0;
+  index_t previous = 0;
+};
+
+/// What a check throws for a value that is not an index.
+class FailedCheck : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Throws an `IndexError` or a `FailedCheck`.
+[[noreturn]] void throw_fault(const IndexRule& rule, const Fault& fault);
 
 /// Copies `count` elements, from the row-major position `first` on, to host memory.
 using ReadIndices = FunctionRef<void(index_t first, index_t count, index_t* to)>;

@@ -5,6 +5,7 @@
 #include <Kokkos_Core.hpp>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <segue/core/array.hpp>
 #include <segue/core/error.hpp>
@@ -24,7 +25,11 @@ void fence(const Space& instance) {
 #if KOKKOS_VERSION >= 30500
   instance.fence("segue::fence");
 #else
+  // Before 3.5 a tool would not hear of it.
+  std::uint64_t number = 0;
+  Kokkos::Tools::beginFence("segue::fence", 0, &number);
   instance.fence();
+  Kokkos::Tools::endFence(number);
 #endif
 }
 
@@ -85,6 +90,18 @@ int concurrency(const Space& instance) {
   return static_cast<int>(instance.concurrency());
 }
 
+/// Which of a machine's devices an instance runs on.
+template <class Space>
+int device_of([[maybe_unused]] const Space& instance) {
+  if constexpr (requires { instance.cuda_device(); }) {
+    return instance.cuda_device();
+  } else if constexpr (requires { instance.hip_device(); }) {
+    return instance.hip_device();
+  } else {
+    return 0;
+  }
+}
+
 template <class T>
 concept ExecutionSpace = Kokkos::is_execution_space<T>::value;
 
@@ -92,16 +109,17 @@ template <class T>
 concept AnyView = Kokkos::is_view<T>::value;
 
 template <class Space, class MemorySpace>
-inline constexpr bool can_access = Kokkos::SpaceAccessibility<Space, MemorySpace>::accessible;
+inline constexpr bool can_access = Kokkos::SpaceAccessibility<typename Space::execution_space, MemorySpace>::accessible;
 
 using DefaultMemory = Kokkos::DefaultExecutionSpace::memory_space;
 
 /// Whether a space gets the device kernels. The tests define the macro to run those kernels without a GPU.
+#ifdef SEGUE_DETAIL_DEVICE_SCHEDULES_ON_HOST
+template <class Space>
+inline constexpr bool is_device = std::is_same_v<typename Space::execution_space, Kokkos::OpenMP>;
+#else
 template <class Space>
 inline constexpr bool is_device = !can_access<Space, Kokkos::HostSpace>;
-#ifdef SEGUE_DETAIL_DEVICE_SCHEDULES_ON_HOST
-template <>
-inline constexpr bool is_device<Kokkos::OpenMP> = true;
 #endif
 
 template <class T, int Rank>

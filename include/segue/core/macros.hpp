@@ -49,3 +49,10 @@
 #else
 #define SEGUE_UNROLL _Pragma("GCC unroll 16")
 #endif
+
+// For a loop that has been unrolled by hand as far as a device's registers allow.
+#ifdef __CUDA_ARCH__
+#define SEGUE_KEEP_LOOP _Pragma("unroll 1")
+#else
+#define SEGUE_KEEP_LOOP
+#endif

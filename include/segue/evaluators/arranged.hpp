@@ -50,18 +50,18 @@ struct Arranged : Evaluator<value_t<Inner>, Rank, Inner::lane_bytes, Inner::weig
     return axes;
   }
 
- private:
-  SEGUE_INLINE static Index<Inner::rank> pick([[maybe_unused]] const Index<Rank>& from,
-                                              [[maybe_unused]] index_t absent) {
-    return {(Axes == no_axis ? absent : from[Axes == no_axis ? 0 : Axes])...};
-  }
-
   static constexpr int inner_axis(int axis) {
     const Array<int, Inner::rank> axes{Axes...};
     for (int a = 0; a < Inner::rank; ++a) {
       if (axis != no_axis && axes[a] == axis) return a;
     }
     return no_axis;
+  }
+
+ private:
+  SEGUE_INLINE static Index<Inner::rank> pick([[maybe_unused]] const Index<Rank>& from,
+                                              [[maybe_unused]] index_t absent) {
+    return {(Axes == no_axis ? absent : from[Axes == no_axis ? 0 : Axes])...};
   }
 
   /// How many trailing axes are all absent from `Inner`, or all its own trailing axes.

@@ -12,7 +12,7 @@ template <class T, int Rank>
 struct Target {
   T* data;
   Index<Rank> strides;
-  /// If there are any, row `i` of the result goes to row `rows[i]`.
+  /// If there are any, row `i` of the result goes to row `rows[i]`. On a device, -1 means nowhere.
   const index_t* rows = nullptr;
 
   SEGUE_INLINE T* address(Index<Rank> at) const {
@@ -21,6 +21,8 @@ struct Target {
     }
     return simd::displaced(data, dot(at, strides));
   }
+
+  SEGUE_INLINE bool has_place_for(const Index<Rank>& at) const { return rows == nullptr || rows[at[0]] >= 0; }
 
   template <int W, int N>
   SEGUE_INLINE void store(const Index<Rank>& at, const Tile<T, W, N>& tile, Lanes<W, N> lanes) const {
@@ -70,24 +72,56 @@ struct Awaited : Strided<T, Rank> {
   bool is_pending;
 };
 
-/// Tells an element-wise tree where the result of the stage that it waits for lies.
-template <class E, class T>
-SEGUE_INLINE void point_at(E& evaluator, const T* data) {
-  if constexpr (std::is_same_v<E, Awaited<T, E::rank>>) {
-    if (evaluator.is_pending) evaluator.data = data;
+/// The same on a device, where a pending stage hands each thread its results in registers.
+template <class T, int Rank>
+struct Handed : Awaited<T, Rank> {
+  static constexpr int capacity = 8;
+  Array<T, capacity> values{};
+
+  SEGUE_INLINE T get(const Index<Rank>& at) const { return get(at, 0); }
+
+  template <int Axis, int N>
+  SEGUE_INLINE Array<T, N> load(const Index<Rank>& at, Lanes<1, N> lanes) const {
+    static_assert(N <= capacity);
+    Array<T, N> tile;
+    SEGUE_UNROLL
+    for (int k = 0; k < N; ++k) tile[k] = get(moved<Axis>(at, lanes.offset(k)), k);
+    return tile;
+  }
+
+ private:
+  SEGUE_INLINE T get(const Index<Rank>& at, int k) const {
+    return this->is_pending ? values[k] : Strided<T, Rank>::get(at);
+  }
+};
+
+/// Calls `visit` on each part of an element-wise tree that waits for a stage with results of type `T`.
+template <class T, class E, class Visitor>
+SEGUE_INLINE void for_each_pending(E& evaluator, const Visitor& visit) {
+  if constexpr (OneOf<E, Awaited<T, E::rank>, Handed<T, E::rank>>) {
+    if (evaluator.is_pending) visit(evaluator);
   } else if constexpr (is_mapped<E>) {
-    evaluator.for_each_operand([&](auto& below) SEGUE_INLINE_LAMBDA { point_at(below, data); });
+    evaluator.for_each_operand([&](auto& below) SEGUE_INLINE_LAMBDA { for_each_pending<T>(below, visit); });
   }
 }
 
-template <class First, class Second, class T>
-SEGUE_INLINE void point_at(Either<First, Second>& both, const T* data) {
-  point_at(both.first, data);
+template <class T, class First, class Second, class Visitor>
+SEGUE_INLINE void for_each_pending(Either<First, Second>& both, const Visitor& visit) {
+  for_each_pending<T>(both.first, visit);
 }
 
-template <class Scalar, class T>
-SEGUE_INLINE void point_at(Arranged<1, Scalar>& lifted, const T* data) {
-  point_at(lifted.inner, data);
+template <class T, class Scalar, class Visitor>
+SEGUE_INLINE void for_each_pending(Arranged<1, Scalar>& lifted, const Visitor& visit) {
+  for_each_pending<T>(lifted.inner, visit);
+}
+
+/// Tells an element-wise tree where the result of the stage that it waits for lies.
+template <class E, class T>
+SEGUE_INLINE void point_at(E& evaluator, const T* data) {
+  for_each_pending<T>(evaluator, [&](auto& awaited) SEGUE_INLINE_LAMBDA {
+    awaited.data = data;
+    awaited.is_pending = false;
+  });
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

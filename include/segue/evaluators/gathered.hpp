@@ -106,12 +106,12 @@ struct Gathered : Evaluator<value_t<Table>, Table::rank - Count + Indices::rank 
     return 1;
   }
 
- private:
   static constexpr int table_axis(int axis) {
     if (axis < First) return axis;
     return axis < First + index_axes ? no_axis : axis - index_axes + Count;
   }
 
+ private:
   SEGUE_INLINE static Index<Table::rank> around_picks(const Index<rank>& at) {
     Index<Table::rank> source{};
     SEGUE_UNROLL

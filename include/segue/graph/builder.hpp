@@ -6,10 +6,6 @@
 
 namespace segue::detail::inline SEGUE_TARGET {
 
-/// An address that stands for a type at run time.
-template <class T>
-inline constexpr char type_tag = 0;
-
 template <class Op>
 inline constexpr unsigned tapes_in = 0;
 template <bool IsStored, unsigned Tapes>

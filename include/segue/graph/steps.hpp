@@ -123,6 +123,7 @@ SEGUE_COLD Step& step_for(Graph& graph, Call* call, const Owner& held) {
   [[maybe_unused]] Step::Value value{node.name().operation, node.extents(), sizeof(T), 1, is_apply<Op>};
   if constexpr (requires { node.op().strides; }) {
     if (!call->is_dry_run()) require_memory(node.op().data, node.extents());
+    static_cast<AnyCall*>(call)->keep_operand(node.op().data, node.op().owner);
     return graph.add<GivenStep>(value, static_cast<const void*>(node.op().data), Extents(node.op().strides), held);
   } else if constexpr (std::is_same_v<Op, op::Fill<T>>) {
     return fill_step(graph, static_cast<AnyCall*>(call), value.extents, node.op().value);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <segue/expr/grouping.hpp>
 #include <segue/kernels/backend.hpp>
 
@@ -41,6 +42,19 @@ struct ListRuns : KeyRuns {
   }
 };
 
+/// Fills the room after the last run with empty segments, whose value is -1.
+struct PadRuns {
+  const index_t* runs;
+  index_t* values;
+  index_t* offsets;
+
+  SEGUE_INLINE void operator()(index_t segment) const {
+    if (segment < *runs) return;
+    values[segment] = -1;
+    offsets[segment + 1] = offsets[*runs];
+  }
+};
+
 /// A grouping with one segment for each key that occurs. Its cost does not depend on the range of the keys, but for the
 /// number of their digits.
 struct Distinct {
@@ -50,9 +64,11 @@ struct Distinct {
   Buffer<index_t> runs_before;
 };
 
-/// Keys are unsigned. Those past `limit` count as `limit`.
+/// Keys are unsigned. Those past `limit` count as `limit`. If it is given `room` for all that can occur, it pads that,
+/// and need not wait to hear how many do.
 template <class AnyCall, class E>
-Distinct distinct(AnyCall& call, const E& keys, index_t count, std::uint64_t limit, bool drops_limit) {
+Distinct distinct(AnyCall& call, const E& keys, index_t count, std::uint64_t limit, bool drops_limit,
+                  std::optional<index_t> room = {}) {
   const Label label{"unique", "runs of equal keys"};
   const SortedKeys sorted = sort_keys(call, keys, count, limit);
   const Buffer<index_t> runs_before = call.template scratch<index_t>("runs", count + 1);
@@ -60,10 +76,11 @@ Distinct distinct(AnyCall& call, const E& keys, index_t count, std::uint64_t lim
   for_each(call, label, count, MarkRuns{runs});
   exclusive_scan(call, runs_before.data, count);
 
-  const index_t segments = read_back(call, runs_before.data + count);
+  const index_t segments = room ? *room : read_back(call, runs_before.data + count);
   const Buffer<index_t> values = call.template scratch<index_t>("distinct", segments);
   const Buffer<index_t> offsets = call.template scratch<index_t>("offsets", segments + 1);
   for_each(call, label, count + 1, ListRuns{runs, values.data, offsets.data});
+  if (room) for_each(call, label, segments, PadRuns{runs_before.data + count, values.data, offsets.data});
   return {{{segments, count, offsets.data, sorted.order.data}, offsets.owner, sorted.order.owner}, values, runs_before};
 }
 
@@ -90,7 +107,10 @@ struct LastEntries {
   Grouping grouping;
   index_t* to;
 
-  SEGUE_INLINE void operator()(index_t segment) const { to[segment] = grouping.entry(grouping.begin(segment + 1) - 1); }
+  SEGUE_INLINE void operator()(index_t segment) const {
+    const index_t end = grouping.begin(segment + 1);
+    to[segment] = end > grouping.begin(segment) ? grouping.entry(end - 1) : -1;
+  }
 };
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -38,6 +38,13 @@ struct KeepIds {
   }
 };
 
+struct FillIndices {
+  index_t* to;
+  index_t value;
+
+  SEGUE_INLINE void operator()(index_t i) const { to[i] = value; }
+};
+
 struct KeepCounts {
   const index_t* offsets;
   index_t* to;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <segue/core/index_rule.hpp>
+#include <segue/core/find_fault.hpp>
 #include <segue/kernels/backend.hpp>
 #include <type_traits>
 
@@ -59,8 +59,7 @@ struct LiesBetween {
   double high;
 
   SEGUE_INLINE bool operator()(index_t position) const {
-    const auto sample = simd::convert<double>(samples.get({position}));
-    return is_finite(sample) && low <= sample && sample <= high;
+    return lies_between(simd::convert<double>(samples.get({position})), low, high);
   }
 };
 

@@ -61,7 +61,7 @@ OwnedGrouping group(AnyCall& call, const op::BySortedIds<Policy>& by, const Lowe
       require_all(call, ids.count(), KeptOrder{grouping}, FlatIndices<E>{ids.evaluator, {ids.count()}}, rule);
       return grouping;
     } else {
-      return group_sorted(call, ids.evaluator, ids.count(), rule, refuses_bad<AnyCall, By>);
+      return group_sorted(call, ids.evaluator, ids.count(), rule);
     }
   });
 }

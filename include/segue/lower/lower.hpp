@@ -20,6 +20,7 @@
 #include <segue/kernels/sum_repeats.hpp>
 #include <segue/lower/reduce.hpp>
 #include <segue/lower/softmax.hpp>
+#include <segue/lower/whole_reads.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -27,12 +28,12 @@ inline Call::Key result_key(const void* stage) { return {stage, {}}; }
 
 /// A stage, of the type `N`, that the caller will run itself with the evaluator as its epilogue.
 template <class N>
-struct Deferred {
+struct Pending {
   const void* identity = nullptr;
 };
 
 template <class AnyCall, class N, class Stage = void>
-auto lower(AnyCall& call, const N& node, Deferred<Stage> deferred = {});
+auto lower(AnyCall& call, const N& node, Pending<Stage> pending = {});
 
 /// Whether a kernel that computes a node meets an operation on whole rows, other than in the table of a gather.
 template <class N>
@@ -78,6 +79,7 @@ void reduce_lowered(AnyCall& call, const N& node, const E& data, const Sink& sin
 template <class AnyCall, class N, class Sink>
 SEGUE_NOINLINE void run_reduction(AnyCall& call, const N& node, const Sink& sink) {
   using Data = std::remove_cvref_t<decltype(operand<0>(node))>;
+  if (AnyCall::on_device && reads_every_entry(node)) will_read_whole(call, operand<0>(node));
   if constexpr (is_read_in_blocks<op_t<Data>> && !AnyCall::on_device) {
     operand<0>(node).op().value->read_in_blocks([&](ReadInOrder read) {
       reduce_lowered(call, node, InBlocks<typename Data::value_type, Data::rank>{{}, read}, sink);
@@ -109,9 +111,9 @@ SEGUE_NOINLINE const typename N::value_type* stored_result(AnyCall& call, const 
 
 /// Lowers an operand of an element-wise function of rank `Rank`.
 template <int Rank, class AnyCall, class N, class Stage>
-auto lower_broadcast(AnyCall& call, const N& node, Deferred<Stage> deferred) {
+auto lower_broadcast(AnyCall& call, const N& node, Pending<Stage> pending) {
   if constexpr (N::rank == Rank) {
-    return lower(call, node, deferred);
+    return lower(call, node, pending);
   } else {
     return with_rank<Rank>(lower(call, node));
   }
@@ -119,21 +121,21 @@ auto lower_broadcast(AnyCall& call, const N& node, Deferred<Stage> deferred) {
 
 template <class N, class AnyCall, class F, int... I, class... Below, class Stage>
 auto lower_apply(AnyCall& call, const F& function, const Operands<std::integer_sequence<int, I...>, Below...>& below,
-                 Deferred<Stage> deferred) {
+                 Pending<Stage> pending) {
   if constexpr (std::is_base_of_v<fn::Marker, F>) {
-    return lower(call, in_slot<0>(below), deferred);
+    return lower(call, in_slot<0>(below), pending);
   } else {
     using Result =
-        Mapped<F, typename N::value_type, decltype(lower_broadcast<N::rank>(call, in_slot<I>(below), deferred))...>;
-    return Result{{lower_broadcast<N::rank>(call, in_slot<I>(below), deferred)}..., function};
+        Mapped<F, typename N::value_type, decltype(lower_broadcast<N::rank>(call, in_slot<I>(below), pending))...>;
+    return Result{{lower_broadcast<N::rank>(call, in_slot<I>(below), pending)}..., function};
   }
 }
 
 template <class AnyCall, class N, class Stage>
-auto lower_unbroadcast(AnyCall& call, const N& node, Deferred<Stage> deferred) {
+auto lower_unbroadcast(AnyCall& call, const N& node, Pending<Stage> pending) {
   using T = typename N::value_type;
   const bool sums = sums_repeats(node);
-  const auto whole = lower(call, operand<0>(node), sums ? Deferred<Stage>{} : deferred);
+  const auto whole = lower(call, operand<0>(node), sums ? Pending<Stage>{} : pending);
   const Call::Key key = result_key(node.identity());
   const auto* total = sums ? call.template recall<Buffer<T>>(key) : nullptr;
   if (sums && total == nullptr) {
@@ -144,19 +146,20 @@ auto lower_unbroadcast(AnyCall& call, const N& node, Deferred<Stage> deferred) {
 }
 
 template <class AnyCall, class N, class Stage>
-auto lower(AnyCall& call, const N& node, Deferred<Stage> deferred) {
+auto lower(AnyCall& call, const N& node, Pending<Stage> pending) {
   using Op = op_t<N>;
   using T = typename N::value_type;
   if constexpr (std::is_same_v<N, Stage>) {
-    const bool is_pending = node.identity() == deferred.identity;
-    return Awaited<T, N::rank>{row_major<T>(is_pending ? nullptr : stored_result(call, node), node.extents()),
-                               is_pending};
+    const bool is_pending = node.identity() == pending.identity;
+    using Result = std::conditional_t<AnyCall::on_device, Handed<T, N::rank>, Awaited<T, N::rank>>;
+    return Result{Awaited<T, N::rank>{row_major<T>(is_pending ? nullptr : stored_result(call, node), node.extents()),
+                                      is_pending}};
   } else if constexpr (IsStage<Op>) {
     return row_major(stored_result(call, node), node.extents());
   } else if constexpr (is_apply<Op>) {
-    return lower_apply<N>(call, node.op().function, node.operands(), deferred);
+    return lower_apply<N>(call, node.op().function, node.operands(), pending);
   } else if constexpr (std::is_same_v<Op, op::Unbroadcast>) {
-    return lower_unbroadcast(call, node, deferred);
+    return lower_unbroadcast(call, node, pending);
   } else {
     return lower_op(call, node.op(), node);
   }
@@ -208,6 +211,7 @@ auto lower_op(AnyCall& call, const op::Rowwise<F, Lengths...>& rowwise, const N&
 template <class AnyCall, class T, int Rank, class MemorySpace, class N>
 Strided<T, Rank> lower_op(AnyCall& call, const op::Stored<T, Rank, MemorySpace>& stored, const N& node) {
   if (stored.data == nullptr && !call.is_dry_run()) require_memory(stored.data, node.extents());
+  call.keep_operand(stored.data, stored.owner);
   return {{}, stored.data, stored.strides};
 }
 
@@ -227,8 +231,9 @@ Counting<typename N::value_type> lower_op(AnyCall& /*call*/, op::Arange /*arange
 }
 
 template <class AnyCall, class MemorySpace, class N>
-SegmentIds lower_op(AnyCall& /*call*/, const op::PlanIds<MemorySpace>& ids, const N& node) {
+SegmentIds lower_op(AnyCall& call, const op::PlanIds<MemorySpace>& ids, const N& node) {
   const Plan& plan = ids.plan();
+  call.keep_operand(plan.grouping.offsets, ids.owner);
   return {{}, plan.ids.data, plan.grouping.offsets, plan.signposts.data, plan.signpost_shift, step_along<0>(node)};
 }
 
@@ -276,13 +281,33 @@ void check_gather(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy
   }
 }
 
+/// The indices as the gather will read them.
+template <class AnyCall, int Axis, int Count, bool AreTuples, BadIndex Policy, class T, class N, class Indices>
+auto checked_indices(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, const N& node,
+                     const Indices& indices) {
+  if constexpr (AnyCall::on_device && Policy == BadIndex::error && !AreTuples) {
+    const Index<1> limit = picked_extents<Axis, 1>(node);
+    unsigned* note = nullptr;
+    if (is_read_whole(call, node)) {
+      note = check_while_reading(
+          call, FlatIndices<Indices>{indices, operand<1>(node).extents()},
+          rule_for<value_t<Indices>>(node.name(), gather.argument, IndexRule::Kind::indices, limit));
+    } else {
+      check_gather(call, gather, node, indices);
+    }
+    return mapped<value_t<Indices>>(NoteBadIndex{{}, limit[0], note}, indices);
+  } else {
+    check_gather(call, gather, node, indices);
+    return indices;
+  }
+}
+
 template <class AnyCall, int Axis, int Count, bool AreTuples, BadIndex Policy, class T, class N>
 auto lower_op(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, const N& node) {
   constexpr BadIndex policy = policy_on<AnyCall>(Policy);
   constexpr bool is_guarded = policy == BadIndex::error ? AnyCall::on_device : policy != BadIndex::unchecked;
   auto table = lower(call, operand<0>(node));
-  auto indices = lower(call, operand<1>(node));
-  check_gather(call, gather, node, indices);
+  auto indices = checked_indices(call, gather, node, lower(call, operand<1>(node)));
   return Gathered<Axis, Count, AreTuples, is_guarded, decltype(table), decltype(indices)>{
       {},          table,
       indices,     picked_extents<Axis, Count>(node),

@@ -13,12 +13,12 @@ inline constexpr Label plan_label{"plan", "keeps what a plan knows"};
 // Each of these fills `offsets`, which the caller owns.
 
 template <class AnyCall, class By, class N>
-Plan plan_from_ids(AnyCall& call, Name name, const By& by, const N& node, index_t* offsets) {
+Plan plan_from_ids(AnyCall& call, Name name, const By& by, const N& node, index_t* offsets,
+                   const Buffer<index_t>& kept) {
   const auto ids = lower_ids(call, node, name);
   Plan plan{group(call, by, ids), {}, {}};
   for_each(call, plan_label, by.segments + 1, PadOffsets{plan.grouping, offsets});
   plan.grouping.offsets = offsets;
-  const Buffer<index_t> kept = call.template scratch<index_t>("plan_ids", ids.count());
   for_each(call, plan_label, ids.count(),
            KeepIds<decltype(ids.evaluator)>{{ids.evaluator, {ids.count()}}, by.segments, kept.data});
   plan.ids = {kept.data, kept.owner};
@@ -27,7 +27,6 @@ Plan plan_from_ids(AnyCall& call, Name name, const By& by, const N& node, index_
 
 template <class AnyCall>
 Plan plan_from_checked_offsets(AnyCall& call, index_t segments, const index_t* offsets) {
-  call.raise_failure();
   Plan plan{{{segments, read_back(call, offsets + segments), offsets}, {}, {}}, {}, {}};
   const index_t entries = plan.grouping.entries;
   if (entries == 0) return plan;

@@ -51,18 +51,18 @@ const void* fusable_identity(const N& node) {
 
 template <class AnyCall, class E>
 void write_by_map(AnyCall& call, const char* name, const Assignment<E>& work) {
-  call.before_writing_output();
   run_map(call, {name, "fused map"}, work);
 }
 
 /// `target = node`, where the last kernel does not read what it overwrites.
 template <class AnyCall, class N>
 void write(AnyCall& call, const N& node, const Target<typename N::value_type, N::rank>& target, bool may_fuse) {
+  will_read_whole(call, node);
   if constexpr (has_epilogue<N>) {
     const auto& stage = fusable_stage(node);
     using Fused = std::remove_cvref_t<decltype(stage)>;
     using Result = typename Fused::value_type;
-    auto work = assignment(lower(call, node, Deferred<Fused>{stage.identity()}), node.extents(), target);
+    auto work = assignment(lower(call, node, Pending<Fused>{stage.identity()}), node.extents(), target);
     const bool is_stored = call.template recall<Buffer<Result>>(result_key(stage.identity())) != nullptr;
     if (may_fuse && !is_stored && stage.shape() == node.shape()) {
       return with_epilogue<Result>(call, work, [&](const auto& sink) { run_reduction(call, stage, sink); });
@@ -142,10 +142,13 @@ void write_over(AnyCall& call, const N& node, const Output<T, N::rank>& out, con
 /// Each string takes memory of its own, so all of them are made before any is moved into `out`.
 template <class AnyCall, class N>
 void write_over(AnyCall& call, const N& node, const Output<std::string, N::rank>& out, const Outline& /*hazards*/) {
+  call.protect_output();
   const Buffer<std::string> made = host_array<std::string>("assign", "segue::strings", node.size());
   write(call, node, row_major_target(made.data, node.extents()), true);
-  call.raise_failure();
-  for (index_t i = 0; i < node.size(); ++i) *out.target.address(unravel(i, node.extents())) = std::move(made.data[i]);
+  for_each(call, {"copy", "moves the strings"}, node.size(), [&](index_t i) {
+    const Index<N::rank> at = unravel(i, node.extents());
+    if (out.target.has_place_for(at)) *out.target.address(at) = std::move(made.data[i]);
+  });
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -2,6 +2,7 @@
 
 // What a call does with its arguments before the ranks first meet. It can fail on one rank, like all that follows.
 
+#include <segue/kernels/backend.hpp>
 #include <segue/mpi/communicator.hpp>
 #include <segue/ops/operand.hpp>
 
@@ -11,6 +12,13 @@ namespace segue::detail::inline SEGUE_TARGET {
 template <class X>
 auto checked_node(const Channel& channel, const char* operation, const X& x) {
   return channel.prepared(operation, [&] { return to_node(x); });
+}
+
+/// Rows can be sent only once they are complete, and an error must be heard on every rank. So a deferred context is
+/// finished first, and the call itself waits.
+template <Executor On>
+auto checked_runner(const Channel& channel, const char* operation, const On& on) {
+  return channel.prepared(operation, [&] { return settled(on); });
 }
 
 /// Fails unless Kokkos is running.

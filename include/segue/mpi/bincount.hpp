@@ -36,14 +36,14 @@ auto sum_over_ranks(const Space& instance, const Channel& channel, Extent size, 
     bins = count_here();
     pattern = scatter_parts(channel, bins.size());
     length = pattern.received.front().count;
-    parts = Part(Uninitialized{}, call.operation, "segue::mpi::delivered", shape(channel.size() * length));
-    return Transfer<Space>(bins, parts, is_staged);
+    parts = new_tensor<Part>(instance, call.operation, "segue::mpi::delivered", shape(channel.size() * length));
+    return Transfer<Space>(instance, bins, parts, is_staged);
   };
   const auto add_up = [&] {
     const auto by_rank = segue::reshape(parts, shape(channel.size(), length));
     total = segue::eval(instance, as_type<T>(segue::sum<0>(as_type<wide_t<T>>(by_rank))));
     pattern = gather_parts(channel, bins.size());
-    return Transfer<Space>(total, bins, is_staged);
+    return Transfer<Space>(instance, total, bins, is_staged);
   };
   channel.agreed(call, scatter).run(instance, channel, pattern);
   channel.agreed(call, add_up).run(instance, channel, pattern);
@@ -67,17 +67,18 @@ auto sum_over_ranks(const Space& instance, const Channel& channel, Extent size, 
 namespace mpi::inline SEGUE_TARGET {
 
 /// How often each value of `[0, size)` occurs in the `x` of all ranks. Every rank gets the whole result.
-template <detail::ExecutionSpace Space, class X, class Extent, class... Rest>
+template <detail::Executor Space, class X, class Extent, class... Rest>
   requires(!detail::AnyOperand<Extent>)
 auto bincount(const Space& instance, const Communicator& comm, const X& x, const Extent& size, const Rest&... options) {
   SEGUE_MPI_BINCOUNT_RULES(Space, X, Extent, Rest...) {
+    const auto runner = detail::checked_runner(comm.channel(), "mpi::bincount", instance);
     return detail::sum_over_ranks<index_t, X>(
-        instance, comm.channel(), size, [&] { return segue::eval(instance, segue::bincount(x, size, options...)); });
+        runner, comm.channel(), size, [&] { return segue::eval(runner, segue::bincount(x, size, options...)); });
   }
 }
 
 /// The sum of the weights of all ranks for each value. Weights of length 0 mean all ones.
-template <detail::ExecutionSpace Space, class X, detail::AnyOperand Weights, class Extent, class... Rest>
+template <detail::Executor Space, class X, detail::AnyOperand Weights, class Extent, class... Rest>
 auto bincount(const Space& instance, const Communicator& comm, const X& x, const Weights& weights, const Extent& size,
               const Rest&... options) {
   SEGUE_MPI_BINCOUNT_RULES(Space, X, Extent, Rest...)
@@ -85,8 +86,9 @@ auto bincount(const Space& instance, const Communicator& comm, const X& x, const
   SEGUE_SPACE_RULE("mpi::bincount", Space, detail::node_t<const Weights&>)
   {
     using T = detail::element_t<Weights>;
-    return detail::sum_over_ranks<detail::reducers::sum_t<T>, X, Weights>(instance, comm.channel(), size, [&] {
-      return segue::eval(instance,
+    const auto runner = detail::checked_runner(comm.channel(), "mpi::bincount", instance);
+    return detail::sum_over_ranks<detail::reducers::sum_t<T>, X, Weights>(runner, comm.channel(), size, [&] {
+      return segue::eval(runner,
                          segue::bincount(x, detail::as_type<detail::partial_sum_t<T>>(weights), size, options...));
     });
   }

@@ -59,10 +59,10 @@ class Fetch {
       : instance_(instance),
         route_(&route),
         table_(std::move(table)),
-        halo_(Uninitialized{}, operation, "segue::mpi::halo", with_rows(table_, route.remote)),
+        halo_(new_tensor<Block>(instance, operation, "segue::mpi::halo", with_rows(table_, route.remote))),
         rounds_(route.channel(), route.traffic.fetch, route.traffic.most_served, row_bytes_of(halo_)),
-        buffer_(Uninitialized{}, operation, "segue::mpi::served", with_rows(table_, rounds_.buffer_rows())),
-        transfer_(buffer_, halo_, needs_staging<Space>(route.channel())) {}
+        buffer_(new_tensor<Block>(instance, operation, "segue::mpi::served", with_rows(table_, rounds_.buffer_rows()))),
+        transfer_(instance, buffer_, halo_, needs_staging<Space>(route.channel())) {}
 
   /// The row of each entry, once all rounds are sent. `X` is the table as it was given, before it was stored.
   template <class X>
@@ -129,12 +129,15 @@ namespace mpi::inline SEGUE_TARGET {
 
 /// The row of the global table for each id of the route, where `x` is this rank's block. Each distinct remote row is
 /// fetched once, now. The result is lazy, and reads this rank's rows from `x` itself.
-template <detail::ExecutionSpace Space, class X, class AnyRoute>
+template <detail::Executor Space, class X, class AnyRoute>
 auto gather(const Space& instance, const X& x, const AnyRoute& route) {
   SEGUE_OPERAND_RULE("mpi::gather", "x", X)
   SEGUE_RULE("mpi::gather", "x must have rank 1 or more", detail::rank_of<X> >= 1)
   SEGUE_ELEMENT_RULE("mpi::gather", "x", NumberOrBoolean, detail::element_t<X>)
-  SEGUE_ROUTE_RULES("mpi::gather", Space, X, AnyRoute) { return detail::gather_routed(instance, x, route.state()); }
+  SEGUE_ROUTE_RULES("mpi::gather", Space, X, AnyRoute) {
+    return detail::gather_routed(detail::checked_runner(route.state().channel(), "mpi::gather", instance), x,
+                                 route.state());
+  }
 }
 
 SEGUE_ROUTED_ON_DEFAULT_INSTANCE(gather)

@@ -99,7 +99,7 @@ auto to_column(const Space& instance, const IndexList& list) {
 template <class Space, class MemorySpace>
 Numbering place_entries(const Space& instance, RouteState<MemorySpace>& route, IndexColumn<MemorySpace> ids) {
   const auto distinct = segue::unique(instance, std::exchange(ids, {}));
-  Numbering numbering = number_rows(route.rows, segue::to_vector(distinct.values));
+  Numbering numbering = number_rows(route.rows, segue::to_vector(instance, distinct.values));
   const auto for_entries = [&](const IndexList& list) {
     return segue::eval(instance, segue::gather(to_column(instance, list), distinct.inverse, on_bad_index::unchecked));
   };
@@ -123,7 +123,7 @@ auto make_route(const Space& instance, const mpi::Rows& rows, const Ids& ids) {
     // Reading each id from the list of all ids, which is lazy, checks it and widens it.
     const auto checked = rows_node<BadIndex::error>(name, "ids", segue::arange(rows.global_count()), to_node(ids));
     numbering = place_entries(instance, *route, segue::eval(instance, restated<Shape<dyn>>(checked)));
-    slot_counts = segue::to_vector(route->by_slot.counts());
+    slot_counts = segue::to_vector(instance, route->by_slot.counts());
   });
   route->number = channel.next_route_number();
 
@@ -148,11 +148,11 @@ auto make_route(const Space& instance, const mpi::Rows& rows, const Ids& ids) {
 namespace mpi::inline SEGUE_TARGET {
 
 /// A route for this rank's global ids into `rows`, which may be in any order.
-template <detail::ExecutionSpace Space, class Ids>
+template <detail::Executor Space, class Ids>
 auto route(const Space& instance, const Rows& rows, const Ids& ids) {
   SEGUE_PLAN_RULES("mpi::route", "ids", Space, Ids)
   {
-    return detail::make_route(instance, rows, ids);
+    return detail::make_route(detail::checked_runner(rows.communicator().channel(), "mpi::route", instance), rows, ids);
   }
 }
 

@@ -116,8 +116,8 @@ auto reduce_routed(const Space& instance, const char* operation, const Data& ope
     require_prefix(operation, "the route must have one id for each row of data", route.places.shape().extents(),
                    data.extents());
     slots = reduce_here();
-    delivered = Slots(Uninitialized{}, operation, "segue::mpi::delivered", with_rows(data, route.served.size()));
-    return Transfer<Space>(slots, delivered, needs_staging<Space>(route.channel()));
+    delivered = new_tensor<Slots>(instance, operation, "segue::mpi::delivered", with_rows(data, route.served.size()));
+    return Transfer<Space>(instance, slots, delivered, needs_staging<Space>(route.channel()));
   });
   transfer.run(instance, route.channel(), route.traffic.deliver);
   return route.channel().agreed(call, [&] {
@@ -131,7 +131,7 @@ auto reduce_routed(const Space& instance, const char* operation, const Data& ope
 
 // clang-format off
 #define SEGUE_ROUTED_REDUCTION(function, kind, Reducer, Concept) \
-  template <detail::ExecutionSpace Space, class Data, class AnyRoute, class... Rest> \
+  template <detail::Executor Space, class Data, class AnyRoute, class... Rest> \
   auto function(const Space& instance, const Data& data, const AnyRoute& route, const Rest&... options) { \
     SEGUE_DATA_RULES("mpi::" #function, Concept, Data) \
     SEGUE_ROUTE_RULES("mpi::" #function, Space, Data, AnyRoute) \
@@ -139,7 +139,8 @@ auto reduce_routed(const Space& instance, const char* operation, const Data& ope
                detail::takes_options<detail::option::empty_value | detail::option::any_order, Rest...>) \
     SEGUE_RULE("mpi::" #function, "the value of empty_value(v) must suit the result's element type", \
                detail::option_values_suit<typename detail::reducers::Reducer<detail::element_t<Data>>::Result, Rest...>) { \
-      return detail::reduce_routed<detail::Routed::kind>(instance, "mpi::" #function, data, route.state(), options...); \
+      const auto runner = detail::checked_runner(route.state().channel(), "mpi::" #function, instance); \
+      return detail::reduce_routed<detail::Routed::kind>(runner, "mpi::" #function, data, route.state(), options...); \
     } \
   } \
   SEGUE_ROUTED_ON_DEFAULT_INSTANCE(function)

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <segue/core/shape_algebra.hpp>
 #include <segue/core/tensor.hpp>
+#include <segue/kernels/runner.hpp>
 #include <segue/mpi/exchange.hpp>
 #include <string>
 #include <utility>
@@ -46,21 +47,21 @@ class Transfer {
 
   /// `from` and `to` are row-major tensors, which the caller keeps alive.
   template <class From, class To>
-  Transfer(const From& from, const To& to, bool is_staged)
+  Transfer(const Space& runner, const From& from, const To& to, bool is_staged)
       : from_(reinterpret_cast<const char*>(from.data()), bytes_of(from)),
         to_(reinterpret_cast<char*>(to.data()), bytes_of(to)),
         row_bytes_(row_bytes_of(from)),
         is_staged_(is_staged) {
     if (!is_staged) return;
-    host_from_ = allocate<HostBytes>("mpi", "segue::mpi::staged", Index<1>{static_cast<index_t>(from_.size())});
-    host_to_ = allocate<HostBytes>("mpi", "segue::mpi::staged", Index<1>{static_cast<index_t>(to_.size())});
+    host_from_ = new_view<HostBytes>(runner, "mpi", "segue::mpi::staged", Index<1>{static_cast<index_t>(from_.size())});
+    host_to_ = new_view<HostBytes>(runner, "mpi", "segue::mpi::staged", Index<1>{static_cast<index_t>(to_.size())});
   }
 
-  void run(const Space& instance, const Channel& channel, const Pattern& pattern) const {
+  void run(const Space& runner, const Channel& channel, const Pattern& pattern) const {
     if (!is_staged_) return exchange_rows(channel, pattern, row_bytes_, from_.data(), to_.data());
-    copy_rows(instance, host_from_, from_, pattern.sent);
+    copy_rows(runner, host_from_, from_, pattern.sent);
     exchange_rows(channel, pattern, row_bytes_, host_from_.data(), host_to_.data());
-    copy_rows(instance, to_, host_to_, pattern.received);
+    copy_rows(runner, to_, host_to_, pattern.received);
   }
 
  private:
@@ -74,12 +75,12 @@ class Transfer {
   }
 
   template <class To, class From>
-  void copy_rows(const Space& instance, const To& to, const From& from, const std::vector<RowRange>& ranges) const {
+  void copy_rows(const Space& runner, const To& to, const From& from, const std::vector<RowRange>& ranges) const {
     for (const RowRange& rows : joined(ranges)) {
       const Kokkos::pair<index_t, index_t> bytes(rows.first * row_bytes_, rows.end() * row_bytes_);
-      Kokkos::deep_copy(instance, Kokkos::subview(to, bytes), Kokkos::subview(from, bytes));
+      Kokkos::deep_copy(runner.instance, Kokkos::subview(to, bytes), Kokkos::subview(from, bytes));
     }
-    fence(instance);
+    fence(runner.instance);
   }
 
   Bytes<const char> from_;

@@ -49,8 +49,7 @@ auto sorted_groups(const char* operation, const char* rule, Extents entries, con
   } else {
     const auto& node = to_node(ids);
     require_prefix(operation, rule, node.extents(), entries);
-    const auto [by, extent] =
-        by_sorted_ids(default_instance<DefaultSpaceFor<node_t<Ids>>>(operation), operation, node, rest...);
+    const auto [by, extent] = by_sorted_ids(AnyInstance{}, operation, node, rest...);
     return Groups{node, by, extent};
   }
 }

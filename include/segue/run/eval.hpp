@@ -45,12 +45,12 @@ auto instance_for(const char* operation) {
 }
 
 template <class X>
-concept NoInstance = !ExecutionSpace<std::remove_cvref_t<X>>;
+concept NoInstance = !Executor<std::remove_cvref_t<X>>;
 
 template <class Space, class N>
-auto result_for(const N& node) {
+auto result_for(const Space& instance, const N& node) {
   using Result = Tensor<typename N::value_type, typename N::shape_type, typename Space::memory_space>;
-  return Result(Uninitialized{}, node.name().operation, "segue::result", node.shape());
+  return new_tensor<Result>(instance, node.name().operation, "segue::result", node.shape());
 }
 
 /// A node, and the row-major memory for its value.
@@ -118,7 +118,7 @@ auto with_tuples_spread(const F& f, const First& first, const Rest&... rest) {
 
 template <class Space, class... Nodes>
 auto evaluate(const Space& instance, const Nodes&... nodes) {
-  std::tuple results{result_for<Space>(nodes)...};
+  std::tuple results{result_for(instance, nodes)...};
   fill_results(instance, results, std::index_sequence_for<Nodes...>{}, nodes...);
   if constexpr (sizeof...(Nodes) == 1) {
     return std::get<0>(std::move(results));
@@ -136,10 +136,18 @@ std::string explain_nodes(const Space& instance, const Nodes&... nodes) {
   return "expression:\n" + outline.text() + trace.text();
 }
 
+template <class AnyCall, class Out>
+void keep_tensor([[maybe_unused]] AnyCall& call, [[maybe_unused]] const Out& out) {
+  if constexpr (AnyCall::on_device) {
+    if (call.is_deferred()) call.keep_operand(out.data(), to_node(out).op().owner);
+  }
+}
+
 template <class Space, class Out, class N>
 void assign_node(const Space& instance, const char* operation, const Out& out, const N& node) {
   const auto output = output_to(operation, out);
   run_call(instance, [&](auto& call) {
+    keep_tensor(call, out);
     const auto root = untangled(call, node);
     Outline outline;
     add_to_outline(outline, root);
@@ -169,7 +177,7 @@ inline namespace SEGUE_TARGET {
 
 /// A new tensor for one expression, or a `std::tuple` of them for several, which then share their work. The elements of
 /// a `std::tuple` count as if they had been written out.
-template <detail::ExecutionSpace Space, class... E>
+template <detail::Executor Space, class... E>
 auto eval(const Space& instance, const E&... e) {
   SEGUE_SPREAD_TUPLES(eval, E)
   SEGUE_UNLESS_REFUSED(E...)
@@ -190,7 +198,7 @@ auto eval(const First& first, const Rest&... rest) {
 }
 
 /// `out = e`. `e` may read `out`. If this throws, `out` is unchanged, unless it was the user's function that threw.
-template <detail::ExecutionSpace Space, class Out, class E>
+template <detail::Executor Space, class Out, class E>
 auto assign(const Space& instance, const Out& out, const E& e) {
   SEGUE_OUTPUT_RULES("assign", Space, Out, E)
   SEGUE_SAME_SHAPE_RULE("assign", Out, E)
@@ -206,7 +214,7 @@ auto assign(const Out& out, const E& e) {
 }
 
 /// `out += e`, with the promises of `assign`.
-template <detail::ExecutionSpace Space, class Out, class E>
+template <detail::Executor Space, class Out, class E>
 auto accumulate(const Space& instance, const Out& out, const E& e) {
   SEGUE_OUTPUT_RULES("accumulate", Space, Out, E)
   SEGUE_SAME_SHAPE_RULE("accumulate", Out, E)
@@ -226,7 +234,7 @@ auto accumulate(const Out& out, const E& e) {
 }
 
 /// What `eval` would do: the tree with shapes and types, the kernels, and each temporary with its bytes. Runs nothing.
-template <detail::ExecutionSpace Space, class... E>
+template <detail::Executor Space, class... E>
 auto explain(const Space& instance, const E&... e) {
   SEGUE_SPREAD_TUPLES(explain, E)
   SEGUE_UNLESS_REFUSED(E...)

@@ -8,9 +8,13 @@
 
 namespace segue::detail::inline SEGUE_TARGET {
 
+/// Stands for an instance where the caller can give none.
+struct AnyInstance {};
+
 /// One more than the last id if `IsLast`, or else than the largest. 0 if that is negative or there are none.
 template <bool IsLast, class Space, class Ids>
-index_t size_from_ids(const Space& instance, const Ids& ids) {
+index_t size_from_ids(const Space& given, const Ids& ids) {
+  const auto instance = settled(given);
   if (ids.size() == 0) return 0;
   index_t id = 0;
   if constexpr (IsLast) {
@@ -32,6 +36,12 @@ template <bool IsLast, class Space, class Ids, class... Rest>
 auto size_or_inferred(const Space& instance, const char* operation, const Ids& ids, const Rest&... rest) {
   if constexpr (has_size<Rest...>) {
     return given_size(operation, rest...);
+  } else if constexpr (std::is_same_v<Space, AnyInstance>) {
+    using Default = DefaultSpaceFor<Ids>;
+    const Default reader = default_instance<Default>(operation);
+    // A kernel on any instance may still be writing the ids.
+    if constexpr (is_device<Default> || is_asynchronous<Default>) Kokkos::fence();
+    return size_from_ids<IsLast>(reader, ids);
   } else {
     return size_from_ids<IsLast>(instance, ids);
   }

@@ -11,26 +11,34 @@
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
 
-/// `build(call, offsets)` gives the plan.
+/// `build(call, offsets)` gives the plan. If a deferred call fails, `plan` is what is left, with every entry dropped.
 template <class Space, class Build>
-auto make_segments(const Space& instance, const char* operation, index_t segments, const Build& build) {
+auto make_segments(const Space& instance, const char* operation, index_t segments, Plan plan, const Build& build) {
   using Vector = Tensor<index_t, Shape<dyn>, typename Space::memory_space>;
-  const Vector offsets(Uninitialized{}, operation, "segue::plan_offsets", shape(offsets_for(segments)));
-  const Vector counts(Uninitialized{}, operation, "segue::plan_counts", shape(segments));
-  Plan plan;
+  const auto offsets = new_tensor<Vector>(instance, operation, "segue::plan_offsets", shape(offsets_for(segments)));
+  const auto counts = new_tensor<Vector>(instance, operation, "segue::plan_counts", shape(segments));
+  plan.grouping.offsets = offsets.data();
   run_call(instance, [&](auto& call) {
     plan = build(call, offsets.data());
     for_each(call, plan_label, segments, KeepCounts{offsets.data(), counts.data()});
   });
+  for_each_if_failed(instance, plan_label, segments + 1, FillIndices{offsets.data(), 0});
+  for_each_if_failed(instance, plan_label, segments, FillIndices{counts.data(), 0});
   plan.grouping.offsets_owner = Owner::of(offsets.view());
   return Segments<typename Space::memory_space>(Owner::of(std::move(plan)), offsets, counts);
 }
 
 template <class Space, class By, class Ids>
 auto segments_by(const Space& instance, Name name, const By& by, const Ids& ids) {
-  return make_segments(instance, name.operation, by.segments, [&](auto& call, index_t* offsets) {
-    return plan_from_ids(call, name, by, untangled(call, ids), offsets);
+  using Vector = Tensor<index_t, Shape<dyn>, typename Space::memory_space>;
+  const auto kept = new_tensor<Vector>(instance, name.operation, "segue::plan_ids", shape(ids.size()));
+  const Buffer<index_t> plan_ids{kept.data(), Owner::of(kept.view())};
+  const Plan empty{{{by.segments, ids.size()}, {}, {}}, {plan_ids.data, plan_ids.owner}, {}};
+  const auto plan = make_segments(instance, name.operation, by.segments, empty, [&](auto& call, index_t* offsets) {
+    return plan_from_ids(call, name, by, untangled(call, ids), offsets, plan_ids);
   });
+  for_each_if_failed(instance, plan_label, ids.size(), FillIndices{kept.data(), -1});
+  return plan;
 }
 
 }  // namespace detail::inline SEGUE_TARGET
@@ -38,7 +46,7 @@ auto segments_by(const Space& instance, Name name, const By& by, const Ids& ids)
 inline namespace SEGUE_TARGET {
 
 /// `segments(ids[, n][, on_bad_index])`: a plan for ids that never decrease.
-template <detail::ExecutionSpace Space, class Ids, class... Rest>
+template <detail::Executor Space, class Ids, class... Rest>
 auto segments(const Space& instance, const Ids& ids, const Rest&... rest) {
   SEGUE_PLAN_RULES("segments", "ids", Space, Ids)
   SEGUE_RULE("segments", "after ids may come an integer n, and then on_bad_index::error, ::drop or ::unchecked",
@@ -51,7 +59,7 @@ auto segments(const Space& instance, const Ids& ids, const Rest&... rest) {
 }
 
 /// `unsorted_segments(ids, n[, on_bad_index])`: a plan for ids in any order.
-template <detail::ExecutionSpace Space, class Ids, class... Rest>
+template <detail::Executor Space, class Ids, class... Rest>
 auto unsorted_segments(const Space& instance, const Ids& ids, const Rest&... rest) {
   SEGUE_PLAN_RULES("unsorted_segments", "ids", Space, Ids)
   SEGUE_RULE("unsorted_segments",
@@ -65,7 +73,7 @@ auto unsorted_segments(const Space& instance, const Ids& ids, const Rest&... res
 }
 
 /// Segment `s` has the entries `[offsets[s], offsets[s + 1])`. The plan takes memory by segments only.
-template <detail::ExecutionSpace Space, class Offsets>
+template <detail::Executor Space, class Offsets>
 auto segments_from_offsets(const Space& instance, const Offsets& offsets) {
   SEGUE_PLAN_RULES("segments_from_offsets", "offsets", Space, Offsets)
   {
@@ -73,22 +81,24 @@ auto segments_from_offsets(const Space& instance, const Offsets& offsets) {
     const auto& node = detail::to_node(offsets);
     if (node.size() == 0)
       detail::throw_shape_error(name.operation, "offsets must start at 0, but is empty", node.extents());
-    return detail::make_segments(instance, name.operation, node.size() - 1, [&](auto& call, index_t* to) {
-      return detail::plan_from_offsets(call, name, detail::untangled(call, node), to);
-    });
+    return detail::make_segments(detail::settled(instance), name.operation, node.size() - 1, {},
+                                 [&](auto& call, index_t* to) {
+                                   return detail::plan_from_offsets(call, name, detail::untangled(call, node), to);
+                                 });
   }
 }
 
 /// Segment `s` has the next `lengths[s]` entries. The plan takes memory by segments only.
-template <detail::ExecutionSpace Space, class Lengths>
+template <detail::Executor Space, class Lengths>
 auto segments_from_lengths(const Space& instance, const Lengths& lengths) {
   SEGUE_PLAN_RULES("segments_from_lengths", "lengths", Space, Lengths)
   {
     const detail::Name name{"segments_from_lengths", ""};
     const auto& node = detail::to_node(lengths);
-    return detail::make_segments(instance, name.operation, node.size(), [&](auto& call, index_t* to) {
-      return detail::plan_from_lengths(call, name, detail::untangled(call, node), to);
-    });
+    return detail::make_segments(detail::settled(instance), name.operation, node.size(), {},
+                                 [&](auto& call, index_t* to) {
+                                   return detail::plan_from_lengths(call, name, detail::untangled(call, node), to);
+                                 });
   }
 }
 

@@ -4,6 +4,7 @@
 // does not depend on the size of `out`. The updates may read `out`, and `out` is unchanged if they throw.
 
 #include <cstdint>
+#include <optional>
 #include <segue/run/touched_rows.hpp>
 
 #include <segue/ops/rules.hpp>
@@ -22,6 +23,11 @@ void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& g
   using T = typename Out::value_type;
   auto output = output_to(name.operation, out);
   run_call(instance, [&](auto& call) {
+    // A device does not wait to hear how many rows are touched, so some of those that it lists are -1.
+    constexpr bool is_padded = is_device<Space>;
+    constexpr BadIndex listed = is_padded ? BadIndex::skip : BadIndex::unchecked;
+    call.protect_output();
+    keep_tensor(call, out);
     const auto roots = untangle(call, given_ids, given_updates);
     const auto& ids = std::get<0>(roots);
     const auto& updates = std::get<1>(roots);
@@ -30,7 +36,8 @@ void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& g
       check_range(call, indices, ids.extents(),
                   rule_for<element_t<Ids>>(name, "indices", IndexRule::Kind::indices, Index<1>{out.extent(0)}));
     }
-    const Distinct rows = distinct(call, indices, ids.size(), static_cast<std::uint64_t>(out.extent(0)), true);
+    const Distinct rows = distinct(call, indices, ids.size(), static_cast<std::uint64_t>(out.extent(0)), true,
+                                   is_padded ? std::optional(smaller(ids.size(), out.extent(0))) : std::nullopt);
     const index_t count = rows.grouping.segments;
     output.target.rows = rows.values.data;
 
@@ -39,14 +46,12 @@ void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& g
       const auto sums = reduce_by_distinct<MemorySpace>(name, RepeatsOf<T>{}, updates, rows);
       // Each touched row is read only to write that same row.
       add_to_outline(hazards, sums);
-      auto before =
-          rows_node<BadIndex::unchecked>(name, "indices", to_node(out), index_list<MemorySpace>(rows.values, count));
+      auto before = rows_node<listed>(name, "indices", to_node(out), index_list<MemorySpace>(rows.values, count));
       write_over(call, apply_node<T>(name, fn::Add{}, before, sums), output, hazards);
     } else {
       const Buffer<index_t> winners = call.template scratch<index_t>("last_entries", count);
       for_each(call, {"unique", "the last entry for each row"}, count, LastEntries{rows.grouping, winners.data});
-      const auto chosen =
-          rows_node<BadIndex::unchecked>(name, "indices", updates, index_list<MemorySpace>(winners, count));
+      const auto chosen = rows_node<listed>(name, "indices", updates, index_list<MemorySpace>(winners, count));
       add_to_outline(hazards, chosen);
       write_over(call, chosen, output, hazards);
     }
@@ -89,7 +94,7 @@ void scatter_in_place(const Space& instance, Name name, const Out& out, const In
 }  // namespace detail::inline SEGUE_TARGET
 
 #define SEGUE_SCATTER_IN_PLACE(function, tensorflow, adds, Concept)                                                   \
-  template <detail::ExecutionSpace Space, class Out, class Indices, class Updates, class... Options>                  \
+  template <detail::Executor Space, class Out, class Indices, class Updates, class... Options>                        \
   auto function(const Space& instance, const Out& out, const Indices& indices, const Updates& updates,                \
                 const Options&... /*options*/) {                                                                      \
     SEGUE_OUTPUT_RULES(#function, Space, Out, Updates)                                                                \

@@ -42,19 +42,22 @@ template <class Use, class MemorySpace>
 using SparseGradientOf =
     SparseGradient<typename Use::value_type, decltype(rows_of(std::declval<Use>(), 0)), MemorySpace>;
 
-template <class MemorySpace, class Use>
-SparseGradientOf<Use, MemorySpace> sparse_result(const Use& use, index_t count) {
-  return {{Uninitialized{}, sparse_name.operation, "segue::result", shape(count)},
-          {Uninitialized{}, sparse_name.operation, "segue::result", rows_of(use, count)}};
+template <class Space, class Use>
+auto sparse_result(const Runner<Space>& runner, const Use& use, index_t count) {
+  using Result = SparseGradientOf<Use, typename Space::memory_space>;
+  return Result{
+      new_tensor<decltype(Result::indices)>(runner, sparse_name.operation, "segue::result", shape(count)),
+      new_tensor<decltype(Result::values)>(runner, sparse_name.operation, "segue::result", rows_of(use, count))};
 }
 
 /// Sums `rows` by their distinct `keys`.
-template <class MemorySpace, class AnyCall, class Use, class Keys, class Rows>
-auto sum_touched_rows(AnyCall& call, const Use& use, const Keys& keys, const Rows& rows) {
+template <class Space, class AnyCall, class Use, class Keys, class Rows>
+auto sum_touched_rows(const Runner<Space>& runner, AnyCall& call, const Use& use, const Keys& keys, const Rows& rows) {
+  using MemorySpace = typename Space::memory_space;
   const Distinct touched =
       distinct(call, lower(call, keys), keys.size(), static_cast<std::uint64_t>(use.extent(0)), true);
   const index_t count = touched.grouping.segments;
-  auto result = sparse_result<MemorySpace>(use, count);
+  auto result = sparse_result(runner, use, count);
   write_new(call, index_list<MemorySpace>(touched.values, count), result.indices.data(), {});
   const auto sums = reduce_by_distinct<MemorySpace>(sparse_name, reducers::Sum<element_t<Rows>>{}, rows, touched);
   write_new(call, cast_unless_same<typename Use::value_type>(sums), result.values.data(), {});
@@ -62,22 +65,23 @@ auto sum_touched_rows(AnyCall& call, const Use& use, const Keys& keys, const Row
 }
 
 /// With a term for each path to a gather.
-template <class MemorySpace, class AnyCall, class Use, class... Gathers, class... Upstreams>
-auto sum_arrivals(AnyCall& call, const Use& use, const Arrival<Gathers, Upstreams>&... arrival) {
+template <class Space, class AnyCall, class Use, class... Gathers, class... Upstreams>
+auto sum_arrivals(const Runner<Space>& runner, AnyCall& call, const Use& use,
+                  const Arrival<Gathers, Upstreams>&... arrival) {
   if constexpr (sizeof...(arrival) == 0) {
-    return sparse_result<MemorySpace>(use, 0);
+    return sparse_result(runner, use, 0);
   } else {
     (check_gather(call, arrival.node->op(), *arrival.node, lower(call, operand<1>(*arrival.node))), ...);
     const auto keys = concat_node<0>(
         sparse_name, cast_node<index_t>(merge_leading<index_rank<Gathers>>(operand<1>(*arrival.node)))...);
     const auto rows = concat_node<0>(sparse_name, merge_leading<index_rank<Gathers>>(arrival.upstream)...);
-    return sum_touched_rows<MemorySpace>(call, use, keys, rows);
+    return sum_touched_rows(runner, call, use, keys, rows);
   }
 }
 
 /// With one sweep over the graph, which lists the gathers.
-template <class MemorySpace, class AnyCall, class Use, class Pass>
-auto sum_swept(AnyCall& call, const Use& use, const Pass& pass) {
+template <class Space, class AnyCall, class Use, class Pass>
+auto sum_swept(const Runner<Space>& runner, AnyCall& call, const Use& use, const Pass& pass) {
   const auto builder = new_graph(call);
   const auto as_keys = [](const Vertex& keys) {
     return shared_node<true, 0>(keys, zeros<index_t>(shape(keys.step->rows())));
@@ -95,26 +99,26 @@ auto sum_swept(AnyCall& call, const Use& use, const Pass& pass) {
                       share(builder, concat_node<0>(sparse_name, as_rows(all.rows), as_rows(next.rows)))};
     }
   });
-  if (all.rows.step == nullptr) return sparse_result<MemorySpace>(use, 0);
+  if (all.rows.step == nullptr) return sparse_result(runner, use, 0);
   builder.graph->demand(*all.indices.step);
   builder.graph->demand(*all.rows.step);
-  return sum_touched_rows<MemorySpace>(call, use, as_keys(all.indices), as_rows(all.rows));
+  return sum_touched_rows(runner, call, use, as_keys(all.indices), as_rows(all.rows));
 }
 
 template <Tag Name, class Space, class E, class U>
-auto sparse_gradient(const Space& instance, const E& e, const U& upstream) {
+auto sparse_gradient(const Runner<Space>& runner, const E& e, const U& upstream) {
   using V = Named<Name>;
   using MemorySpace = typename Space::memory_space;
   require_one_shape<Name>(sparse_name.operation, e);
   const auto& use = first_use<V>(e);
   SparseGradientOf<first_use_t<V, E>, MemorySpace> result;
-  run_call(instance, [&](auto& call) {
+  run_call(runner, [&](auto& call) {
     if constexpr (has_few_paths<V, E, U>()) {
       result = hana::unpack(arrivals<V, GathersRowsOf<V>::template Test>(e, upstream),
-                            [&](const auto&... arrival) { return sum_arrivals<MemorySpace>(call, use, arrival...); });
+                            [&](const auto&... arrival) { return sum_arrivals(runner, call, use, arrival...); });
     } else {
       using Pass = Node<op::Backward<SparselyNamed<Name>>, element_t<E>, Shape<>, E, U>;
-      result = sum_swept<MemorySpace>(call, use, Pass{sparse_name, {}, {}, e, upstream});
+      result = sum_swept(runner, call, use, Pass{sparse_name, {}, {}, e, upstream});
     }
   });
   return result;
@@ -126,14 +130,15 @@ inline namespace SEGUE_TARGET {
 
 /// `vjp` for a table that is only ever gathered from on axis 0, as its touched rows. Eager. Its time and memory go by
 /// the entries, never by the size of the table.
-template <detail::Tag Name, detail::ExecutionSpace Space, class E, class Upstream>
+template <detail::Tag Name, detail::Executor Space, class E, class Upstream>
 auto sparse_vjp(const Space& instance, const E& e, const Upstream& upstream) {
   SEGUE_GRADIENT_RULES("sparse_vjp", Name, E, Upstream)
   SEGUE_RULE("sparse_vjp", "every use of the variable must be the table of a gather on axis 0; use vjp",
              detail::is_only_gathered<detail::Named<Name>, detail::node_t<E>>)
   SEGUE_SPACE_RULE("sparse_vjp", Space, detail::node_t<E>, detail::node_t<Upstream>)
   {
-    return detail::sparse_gradient<Name>(instance, detail::to_node(e), detail::upstream_for("sparse_vjp", e, upstream));
+    return detail::sparse_gradient<Name>(detail::settled(instance), detail::to_node(e),
+                                         detail::upstream_for("sparse_vjp", e, upstream));
   }
 }
 

@@ -21,15 +21,21 @@ bool is_contiguous_tensor(const X& tensor) {
   return is_row_major(strides_of(tensor), tensor.shape().extents());
 }
 
-/// Copies a row-major tensor.
+/// Copies a row-major tensor. A deferred context waits only for a copy that the host can read.
 template <class MemorySpace, class Space, class From>
 auto copy_to(const Space& instance, const From& from) {
   using T = typename From::value_type;
-  Tensor<T, typename From::shape_type, MemorySpace> to(Uninitialized{}, "to_space", "segue::to_space", from.shape());
+  constexpr bool leaves_device = !std::is_same_v<MemorySpace, typename Space::memory_space>;
+  const auto runner = leaves_device ? settled(instance) : runner_of(instance);
+  const auto to = new_tensor<Tensor<T, typename From::shape_type, MemorySpace>>(runner, "to_space", "segue::to_space",
+                                                                                from.shape());
   const auto size = static_cast<std::size_t>(from.size());
-  Kokkos::deep_copy(instance, Kokkos::View<T*, MemorySpace, Kokkos::MemoryUnmanaged>(to.data(), size),
-                    Kokkos::View<const T*, typename From::memory_space, Kokkos::MemoryUnmanaged>(from.data(), size));
-  fence(instance);
+  run_call(runner, [&](auto& call) {
+    keep_tensor(call, from);
+    Kokkos::deep_copy(runner.instance, Kokkos::View<T*, MemorySpace, Kokkos::MemoryUnmanaged>(to.data(), size),
+                      Kokkos::View<const T*, typename From::memory_space, Kokkos::MemoryUnmanaged>(from.data(), size));
+    if constexpr (is_asynchronous<typename Space::execution_space>) fence(runner.instance);
+  });
   return to;
 }
 
@@ -40,7 +46,7 @@ auto move_to(const Space& instance, const X& x) {
     if constexpr (std::is_same_v<Evaluator, Space>) {
       return segue::eval(instance, x);
     } else {
-      fence(instance);
+      fence(settled(instance).instance);
       return segue::eval(Evaluator{}, x);
     }
   };
@@ -60,10 +66,11 @@ auto move_to(const Space& instance, const X& x) {
 
 /// The elements in row-major order, in host memory, which may be `x`'s own.
 template <class Space, class X>
-Buffer<const element_t<X>> on_host(const Space& instance, const X& x) {
+Buffer<const element_t<X>> on_host(const Space& given, const X& x) {
+  const auto instance = settled(given);
   if constexpr (can_access<Space, Kokkos::HostSpace>) {
     const auto& node = to_node(x);
-    if constexpr (Operand<X> && !is_node<X> && !is_asynchronous<Space>) {
+    if constexpr (Operand<X> && !is_node<X> && !is_asynchronous<typename Space::execution_space>) {
       if (node.op().data != nullptr && is_row_major(node.op().strides, node.extents())) return {node.op().data, {}};
     }
     Buffer<element_t<X>> elements = host_array<element_t<X>>(node.name().operation, "segue::result", node.size());
@@ -93,7 +100,7 @@ void print_element(std::ostream& out, const T& value) {
 inline namespace SEGUE_TARGET {
 
 /// A tensor that `Destination`, an execution or memory space, can read: `x` itself if it already can.
-template <class Destination = void, detail::ExecutionSpace Space, class X>
+template <class Destination = void, detail::Executor Space, class X>
 auto to_space(const Space& instance, const X& x) {
   using To = std::conditional_t<std::is_void_v<Destination>, Space, Destination>;
   SEGUE_OPERAND_RULE("to_space", "t", X)
@@ -114,7 +121,7 @@ auto to_space(const X& x) {
 }
 
 /// The elements in row-major order.
-template <detail::ExecutionSpace Space, class E>
+template <detail::Executor Space, class E>
 auto to_vector(const Space& instance, const E& e) {
   SEGUE_OPERAND_RULE("to_vector", "e", E)
   SEGUE_SPACE_RULE("to_vector", Space, detail::node_t<E>)
@@ -125,7 +132,7 @@ auto to_vector(const Space& instance, const E& e) {
 }
 
 /// The only element.
-template <detail::ExecutionSpace Space, class E>
+template <detail::Executor Space, class E>
 auto item(const Space& instance, const E& e) {
   SEGUE_OPERAND_RULE("item", "e", E)
   SEGUE_RULE("item", "e must have exactly one element",

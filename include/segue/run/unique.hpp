@@ -25,7 +25,7 @@ template <class Space, class Keys>
 auto unique_keys(const Space& instance, const Keys& keys) {
   using Key = typename Keys::value_type;
   using Result = Unique<Key, typename Keys::shape_type, typename Space::memory_space>;
-  Result result{{}, {Uninitialized{}, "unique", "segue::unique_inverse", keys.shape()}};
+  Result result{{}, new_tensor<decltype(Result::inverse)>(instance, "unique", "segue::unique_inverse", keys.shape())};
   const auto flat = merge_leading<Keys::rank>(keys);
   const bool is_empty = keys.size() == 0;
   const auto lowest = static_cast<std::uint64_t>(is_empty ? 0 : +segue::item(instance, segue::min(flat)));
@@ -36,7 +36,8 @@ auto unique_keys(const Space& instance, const Keys& keys) {
         mapped<std::uint64_t>(fn::Subtract{}, mapped<std::uint64_t>(fn::Cast{}, lower(call, untangled(call, flat))),
                               Constant<std::uint64_t, 1>{{}, lowest});
     const Distinct found = distinct(call, distances, keys.size(), highest - lowest, false);
-    result.values = {Uninitialized{}, "unique", "segue::unique_values", shape(found.grouping.segments)};
+    result.values = new_tensor<decltype(Result::values)>(instance, "unique", "segue::unique_values",
+                                                         shape(found.grouping.segments));
     for_each(call, {"unique", "the values"}, found.grouping.segments,
              RestoreKeys<Key>{found.values.data, lowest, result.values.data()});
     for_each(call, {"unique", "the inverse"}, keys.size(),
@@ -50,12 +51,12 @@ auto unique_keys(const Space& instance, const Keys& keys) {
 inline namespace SEGUE_TARGET {
 
 /// The distinct integer keys, and a dense id for each key. Eager.
-template <detail::ExecutionSpace Space, class Keys>
+template <detail::Executor Space, class Keys>
 auto unique(const Space& instance, const Keys& keys) {
   SEGUE_INDEX_RULE("unique", "keys", Keys)
   SEGUE_SPACE_RULE("unique", Space, detail::node_t<Keys>)
   {
-    return detail::unique_keys(instance, detail::to_node(keys));
+    return detail::unique_keys(detail::settled(instance), detail::to_node(keys));
   }
 }
 

@@ -168,8 +168,13 @@ SEGUE_INLINE T rounded_product(T a, T b) {
 /// The address `offset` elements on, which may lie outside the allocation.
 template <class T>
 SEGUE_INLINE T* displaced(T* pointer, index_t offset) {
+#ifdef SEGUE_DEVICE_PASS
+  // Through an integer, nvcc would forget that this is global memory. A device's addresses all lie inside.
+  return pointer + offset;
+#else
   const auto address = reinterpret_cast<std::uintptr_t>(pointer) + static_cast<std::uintptr_t>(offset) * sizeof(T);
   return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+#endif
 }
 
 /// The second level takes many more requests at once than the first. So kernels fetch into it from far ahead, and into

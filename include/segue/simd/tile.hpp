@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <segue/core/array.hpp>
 #include <segue/simd/memory.hpp>
 
@@ -39,18 +38,6 @@ SEGUE_INLINE Tile<T, W, N> splat_tile(const T& value, Lanes<W, N> /*lanes*/) {
 template <class T, int W, int N>
 SEGUE_INLINE Tile<T, W, N> load_tile(const T* from, Lanes<W, N> lanes) {
   Tile<T, W, N> tile;
-#ifdef SEGUE_DEVICE_PASS
-  // A device loads 16 bytes at once only through a type that is aligned to them.
-  if constexpr (sizeof tile == 16) {
-    struct alignas(16) Aligned {
-      Tile<T, W, N> tile;
-    };
-    if (reinterpret_cast<std::uintptr_t>(from) % 16 == 0) {
-      const Aligned whole = *reinterpret_cast<const Aligned*>(from);
-      return whole.tile;
-    }
-  }
-#endif
   SEGUE_UNROLL
   for (int k = 0; k < N; ++k)
     tile[k] = N == 1 ? load_short_line<W>(from, lanes.count()) : load<W>(from + lanes.offset(k));

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 #include <segue/functions/reducers.hpp>
 #include <segue/kernels/device/check.hpp>
+#include <segue/kernels/device/map.hpp>
 #include <type_traits>
 
 namespace segue::detail::inline SEGUE_TARGET {
@@ -42,39 +44,66 @@ struct AtomicTable {
   }
 };
 
+/// Adding one integer over and over is counting. A device does that in 32 bits of its scratch memory with one
+/// instruction, and in 64 with a loop.
+template <class R, class E>
+inline constexpr bool is_count = is_sum<R> && Integer<typename R::Total> && is_constant<E>;
+
 /// With few cells each team fills a table in its scratch memory, and adds that to the whole one at the end.
 template <class Team, class R, class E, class Ids>
 struct AtomicKernel {
   using Total = typename R::Total;
+  using Local = std::conditional_t<is_count<R, E>, unsigned, Total>;
 
   AtomicTable<R> table;
   E data;
   Index<E::rank> extents;
   FlatIndices<Ids> ids;
   index_t scratch_cells;
+  bool is_column_major;
 
   SEGUE_INLINE void operator()(const Team& team) const {
-    const index_t thread = team.team_rank();
-    const index_t threads = team.team_size();
-    Total* const totals = scratch_cells > 0 ? team_scratch<Total>(team, scratch_cells) : table.totals;
-    for (index_t cell = thread; cell < scratch_cells; cell += threads) totals[cell] = table.reducer.identity();
+    if (scratch_cells == 0) {
+      return for_each_element(team,
+                              [&](index_t cell, Total term) { combine_atomically<R>(table.totals + cell, term); });
+    }
+    const auto nothing = static_cast<Local>(table.reducer.identity());
+    Local* const local = team_scratch<Local>(team, scratch_cells);
+    for (index_t cell = team.team_rank(); cell < scratch_cells; cell += team.team_size()) local[cell] = nothing;
     team.team_barrier();
+    for_each_element(team, [&](index_t cell, Total term) {
+      combine_atomically<R>(local + cell, is_count<R, E> ? Local{1} : static_cast<Local>(term));
+    });
+    team.team_barrier();
+    for (index_t cell = team.team_rank(); cell < scratch_cells; cell += team.team_size()) {
+      if (local[cell] != nothing) combine_atomically<R>(table.totals + cell, total_of(local[cell]));
+    }
+  }
 
+ private:
+  template <class Add>
+  SEGUE_INLINE void for_each_element(const Team& team, const Add& add) const {
+    const index_t threads = team.team_size();
     const index_t size = product(extents);
-    for (index_t i = team.league_rank() * threads + thread; i < size; i += team.league_size() * threads) {
-      const Index<E::rank> at = unravel(i, extents);
+    for (index_t i = team.league_rank() * threads + team.team_rank(); i < size; i += team.league_size() * threads) {
+      const Index<E::rank> at = unravel(i, extents, is_column_major);
       const index_t id = ids(at[0]);
       if (!in_range(id, table.segments)) continue;
-      const index_t column = i - at[0] * table.width;
-      combine_atomically<R>(totals + id * table.width + column, table.reducer.lift(data.get(at)));
+      index_t column = 0;
+      SEGUE_UNROLL
+      for (int axis = 1; axis < E::rank; ++axis) column = column * extents[axis] + at[axis];
+      add(id * table.width + column, table.reducer.lift(data.get(at)));
       if constexpr (!R::is_plain) {
         if (column == 0) Kokkos::atomic_add(table.counts + id, index_t{1});
       }
     }
+  }
 
-    team.team_barrier();
-    for (index_t cell = thread; cell < scratch_cells; cell += threads) {
-      if (totals[cell] != table.reducer.identity()) combine_atomically<R>(table.totals + cell, totals[cell]);
+  SEGUE_INLINE Total total_of(Local local) const {
+    if constexpr (is_count<R, E>) {
+      return simd::multiply(static_cast<Total>(local), Total{table.reducer.lift(data.value)});
+    } else {
+      return local;
     }
   }
 };
@@ -85,8 +114,9 @@ struct FinishTable {
   Store store;
 
   SEGUE_INLINE void operator()(index_t cell) const {
-    store(cell,
-          reducers::result_of(table.reducer, table.totals[cell], R::is_plain ? 0 : table.counts[cell / table.width]));
+    const index_t count = R::is_plain ? 0 : table.counts[cell / table.width];
+    store.template write<false>(
+        cell, Array<typename R::Result, 1>{reducers::result_of(table.reducer, table.totals[cell], count)});
   }
 };
 
@@ -101,7 +131,8 @@ void reduce_in_own_order(DeviceCall<Space>& call, Schedule /*atomics*/, const ch
                          const E& data, const Index<E::rank>& extents, const Ids& ids, const IndexRule& rule,
                          bool refuses_bad, const Store& store) {
   using Total = typename R::Total;
-  constexpr index_t max_scratch_cells = 32768 / sizeof(Total);
+  using Kernel = AtomicKernel<typename DeviceCall<Space>::Team, R, E, Ids>;
+  constexpr index_t max_scratch_cells = 32768 / sizeof(typename Kernel::Local);
   constexpr index_t entries_per_thread = 16;
   const index_t segments = rule.limits[0];
   const index_t width = product(extents, 1);
@@ -112,15 +143,14 @@ void reduce_in_own_order(DeviceCall<Space>& call, Schedule /*atomics*/, const ch
   if (refuses_bad) check_rule(call, ids, {extents[0]}, rule);
   for_each(call, {"clear", "the table"}, cells, table);
 
-  const index_t scratch_cells = cells <= max_scratch_cells ? cells : 0;
-  const std::size_t scratch_bytes = static_cast<std::size_t>(scratch_cells) * sizeof(Total);
-  const AtomicKernel<typename DeviceCall<Space>::Team, R, E, Ids> kernel{
-      table, data, extents, {ids, {extents[0]}}, scratch_cells};
+  const bool may_overflow = is_count<R, E> && extents[0] > std::numeric_limits<unsigned>::max();
+  const index_t scratch_cells = cells <= max_scratch_cells && !may_overflow ? cells : 0;
+  const std::size_t scratch_bytes = static_cast<std::size_t>(scratch_cells) * sizeof(typename Kernel::Local);
+  const Kernel kernel{table, data, extents, {ids, {extents[0]}}, scratch_cells, votes_for_first_axis(data) > 0};
   const int team_size = call.team_size(kernel, scratch_bytes);
   const index_t teams = ceil_div(product(extents), larger(entries_per_thread * team_size, 4 * scratch_cells));
   call.run_teams({name, "fused reduction with atomics"}, teams, team_size, scratch_bytes, kernel);
 
-  if constexpr (Store::is_output) call.before_writing_output();
   for_each(call, {"fold", "the table"}, cells, FinishTable<R, Store>{table, store});
 }
 

@@ -4,11 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <limits>
-#include <segue/core/allocate.hpp>
-#include <segue/core/kokkos.hpp>
-#include <segue/kernels/call.hpp>
-#include <segue/simd/target.hpp>
+#include <segue/kernels/device/launch.hpp>
+#include <segue/kernels/runner.hpp>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,16 +13,15 @@
 namespace segue::detail::inline SEGUE_TARGET {
 
 inline constexpr int max_team_size = 256;
-inline constexpr unsigned no_failure = std::numeric_limits<unsigned>::max();
 
-struct ClearFailure {
-  unsigned* first_failure;
+struct ClearFindings {
+  Findings* findings;
 
-  SEGUE_INLINE void operator()(index_t /*only*/) const { *first_failure = no_failure; }
+  SEGUE_INLINE void operator()(index_t /*only*/) const { *findings = Findings{}; }
 };
 
-/// A call on a device. Kernels are only queued. Checks note a failure in one word, which the host reads once, so the
-/// kernels that run before then guard every index.
+/// A call on a device. Kernels are only queued, and those after a failed check do nothing. The host hears of the checks
+/// once, at the end of the call or at a deferred context's `finish`.
 template <class Space>
 class DeviceCall final : public Call {
  public:
@@ -33,49 +29,74 @@ class DeviceCall final : public Call {
   using Team = typename Kokkos::TeamPolicy<Space>::member_type;
   static constexpr bool on_device = true;
 
-  explicit DeviceCall(const Space& instance, Trace* trace = nullptr) : Call(trace), instance_(instance) {}
+  /// Queues a check, with this number, and after it a kernel that looks into its failure.
+  using Inquiry = std::function<void(Findings::Word number)>;
 
-  const Space& instance() const { return instance_; }
+  explicit DeviceCall(const Runner<Space>& runner, Trace* trace = nullptr)
+      : Call(trace), runner_(runner), checks_(is_deferred() ? runner.backlog->checks : own_checks_) {}
 
-  /// Where a check notes that it failed, by `atomic_min` of its number. `report` then throws for it.
-  std::pair<unsigned*, unsigned> add_check(std::function<void()> report) {
-    if (first_failure_ == nullptr) {
-      first_failure_ = scratch<unsigned>("failure", 1).data;
-      for_each(*this, {"check", "clears the failure word"}, 1, ClearFailure{first_failure_});
+  /// After an exception, kernels may still be using the temporaries, which another instance could take next.
+  ~DeviceCall() override {
+    if (!is_finished_ && !is_deferred() && !is_dry_run()) fence(instance());
+  }
+
+  const Space& instance() const { return runner_.instance; }
+  bool is_deferred() const { return runner_.backlog != nullptr; }
+  Findings* findings() const { return checks_.findings.data; }
+
+  /// Gives the check its number. If it fails, or if it is left to the kernels, `inquiry` may be called.
+  Findings::Word add_check(Inquiry inquiry, bool is_left_to_kernels = false) {
+    if (checks_.count == 0) {
+      if (findings() == nullptr) checks_.findings = scratch<Findings>("failure", 1);
+      for_each(*this, {"check", "clears the failure word"}, 1, ClearFindings{findings()});
     }
-    reports_.push_back(std::move(report));
-    return {first_failure_, static_cast<unsigned>(reports_.size() - 1)};
+    if (!is_deferred()) inquiries_.emplace_back(std::move(inquiry), is_left_to_kernels);
+    return checks_.count++;
   }
 
-  /// Throws for the first check that failed.
+  template <class F>
+  UnlessFailed<F> unless_failed(const F& kernel) const {
+    return {findings(), checks_.count, kernel};
+  }
+
+  /// Throws for the first check that has failed so far, unless the call is deferred.
   void raise_failure() {
-    if (reports_.empty() || is_dry_run()) return;
-    unsigned failure = no_failure;
-    download(&failure, first_failure_, 1);
-    const auto reports = std::exchange(reports_, {});
-    if (failure != no_failure) reports[failure]();
-  }
-
-  void before_writing_output() {
-    if (protects_output()) raise_failure();
+    if (inquiries_.empty() || is_dry_run()) return;
+    const Findings found = download(instance(), findings());
+    if (found.failed_check == Findings::nothing && found.has_met_bad_index == 0) return;
+    launch(instance(), {"check", ""}, 1, ClearFindings{findings()});
+    for (Findings::Word number = 0; const auto& [inquiry, is_left_to_kernels] : inquiries_) {
+      if (number <= found.failed_check && (is_left_to_kernels || number == found.failed_check)) inquiry(number);
+      ++number;
+    }
+    hear_from(instance(), checks_);
+    throw_error("eval", "an index argument changed while it was being read");
   }
 
   void finish() {
-    if (!reports_.empty()) return raise_failure();
-    if (!is_dry_run()) fence(instance_);
+    if (is_deferred() || is_dry_run()) return;
+    if (inquiries_.empty()) fence(instance());
+    raise_failure();
+    is_finished_ = true;
   }
 
-  template <class T>
-  void download(T* to, const T* from, index_t count) const {
-    const Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged> host(to, static_cast<std::size_t>(count));
-    Kokkos::deep_copy(instance_, host, on_device_side(from, count));
-    fence(instance_);
+  /// The context's own memory needs no keeping, since its next use will be later in the same queue.
+  void keep_operand(const void* data, const Owner& owner) {
+    if (!is_deferred() || owner.get() == nullptr || runner_.backlog->operands.contains(data)) return;
+    if (!runner_.cache->contains(data)) runner_.backlog->operands.emplace(data, owner);
+  }
+
+  auto policy(int league, int team_size, std::size_t scratch_bytes) const {
+    Kokkos::TeamPolicy<Space> teams(instance(), league, team_size);
+    // Room for `team_scratch` to align its block.
+    teams.set_scratch_size(0, Kokkos::PerTeam(static_cast<int>(scratch_bytes + 16)));
+    return as_arguments(teams);
   }
 
   /// The largest team, as a power of two, that can run `kernel` with this much scratch memory.
   template <class Kernel>
   int team_size(const Kernel& kernel, std::size_t scratch_bytes) const {
-    const int limit = policy(1, 1, scratch_bytes).team_size_max(kernel, Kokkos::ParallelForTag{});
+    const int limit = policy(1, 1, scratch_bytes).team_size_max(unless_failed(kernel), Kokkos::ParallelForTag{});
     return static_cast<int>(std::bit_floor(static_cast<unsigned>(smaller(limit, max_team_size))));
   }
 
@@ -83,32 +104,22 @@ class DeviceCall final : public Call {
   template <class Kernel>
   void run_teams(const Label& label, index_t units, int team_size, std::size_t scratch_bytes, const Kernel& kernel) {
     if (units == 0 || !will_run(label)) return;
-    const index_t league = smaller(units, 8 * larger(1, concurrency(instance_) / team_size));
-    Kokkos::parallel_for(label.text(), policy(static_cast<int>(league), team_size, scratch_bytes), kernel);
+    const index_t league = smaller(units, 8 * larger(1, concurrency(instance()) / team_size));
+    Kokkos::parallel_for(label.text(), policy(static_cast<int>(league), team_size, scratch_bytes),
+                         unless_failed(kernel));
   }
 
  private:
-  template <class T>
-  static auto on_device_side(T* data, index_t count) {
-    return Kokkos::View<T*, typename Space::memory_space, Kokkos::MemoryUnmanaged>(data,
-                                                                                   static_cast<std::size_t>(count));
-  }
-
-  Kokkos::TeamPolicy<Space> policy(int league, int team_size, std::size_t scratch_bytes) const {
-    Kokkos::TeamPolicy<Space> teams(instance_, league, team_size);
-    // Room for `team_scratch` to align its block.
-    teams.set_scratch_size(0, Kokkos::PerTeam(static_cast<int>(scratch_bytes + 16)));
-    return teams;
-  }
-
   Buffer<void> allocate(const std::string& label, index_t bytes) override {
-    // Freeing device memory synchronises, so all of it waits for the end of the call.
-    return remember({}, allocate_bytes<typename Space::memory_space>(label, bytes));
+    // It is held to the end of the call, or a call on another instance could take it from the cache.
+    return remember({}, new_bytes(runner_, label, bytes));
   }
 
-  Space instance_;
-  unsigned* first_failure_ = nullptr;
-  std::vector<std::function<void()>> reports_;
+  const Runner<Space>& runner_;
+  CheckLog own_checks_;
+  CheckLog& checks_;
+  std::vector<std::pair<Inquiry, bool>> inquiries_;
+  bool is_finished_ = false;
 };
 
 template <class T, class Team>
@@ -118,9 +129,7 @@ SEGUE_INLINE T* team_scratch(const Team& team, index_t count) {
 
 template <class Space, class F>
 void for_each(DeviceCall<Space>& call, const Label& label, index_t count, const F& f, index_t /*cost*/ = 1) {
-  if (count == 0 || !call.will_run(label)) return;
-  Kokkos::parallel_for(label.text(), Kokkos::RangePolicy<Space, Kokkos::IndexType<index_t>>(call.instance(), 0, count),
-                       f);
+  if (count > 0 && call.will_run(label)) launch(call.instance(), label, count, call.unless_failed(f));
 }
 
 struct RunningSum {
@@ -146,9 +155,8 @@ void exclusive_scan(DeviceCall<Space>& call, index_t* values, index_t count) {
 
 template <class Space>
 index_t read_back(DeviceCall<Space>& call, const index_t* value) {
-  index_t result = 0;
-  call.download(&result, value, 1);
-  return result;
+  call.raise_failure();
+  return download(call.instance(), value);
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

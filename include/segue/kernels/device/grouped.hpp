@@ -31,7 +31,7 @@ struct Windows {
 };
 
 /// What the two launches share: how a finished row is stored, and where the pieces wait.
-template <class R, class Store, int N>
+template <class R, class Store, int N, bool IsWide = false>
 struct SegmentResults {
   using Total = typename R::Total;
   using Totals = Array<Total, N>;
@@ -48,15 +48,24 @@ struct SegmentResults {
   }
 
   SEGUE_INLINE void finish(index_t segment, index_t entries, index_t column, const Totals& totals) const {
-    for (int k = 0; k < N; ++k)
-      store_result(segment * width + column + k, reducers::result_of(reducer, totals[k], entries));
+    Array<typename R::Result, N> results;
+    SEGUE_UNROLL
+    for (int k = 0; k < N; ++k) results[k] = reducers::result_of(reducer, totals[k], entries);
+    store_result.template write<IsWide>(segment * width + column, results);
   }
 };
 
 /// The items are the pieces, which are the longest work and so start first, and then the short segments.
 template <class R, class E, class Store, int N>
-struct ReduceEntries : SegmentResults<R, Store, N> {
+struct ReduceEntries : SegmentResults<R, Store, N, is_wide<E, N>> {
   using Totals = Array<typename R::Total, N>;
+  using States = Array<typename R::Partial, N>;
+  /// How many entries are asked for before the first is needed. More would crowd out other threads' registers.
+  static constexpr int batch = is_short_rows<E> || sizeof(States) > 16 ? 1
+                               : E::weight <= 4                        ? 4
+                               : E::weight < max_inlined_weight / 2    ? 2
+                                                                       : 1;
+
   E data;
   Index<E::rank> extents;
 
@@ -75,16 +84,16 @@ struct ReduceEntries : SegmentResults<R, Store, N> {
 
   SEGUE_INLINE Totals accumulate(const Span& span, int lane, int lanes, index_t column) const {
     Totals totals = this->nothing();
-    Index<E::rank> at = unravel_axes<1, E::rank>(column, extents);
+    const Index<E::rank> at = unravel_axes<1, E::rank>(column, extents);
     for (index_t position = span.begin + lane; position < span.end;) {
-      auto states = simd::splat_tile(this->reducer.identity(), Lanes<1, N>{});
-      for (const index_t end = smaller(span.end, position + block_entries * lanes); position < end; position += lanes) {
-        at[0] = this->windows.grouping.entry(position);
-        const auto values = read(at);
-        SEGUE_UNROLL
-        for (int k = 0; k < N; ++k)
-          states[k] = this->reducer.combine(states[k], reducers::lift(this->reducer, values[k], at[0]));
+      States states = simd::splat_tile(this->reducer.identity(), Lanes<1, N>{});
+      const index_t end = smaller(span.end, position + block_entries * lanes);
+      if constexpr (batch > 1) {
+        SEGUE_KEEP_LOOP
+        for (; position + (batch - 1) * lanes < end; position += batch * lanes) add<batch>(states, at, position, lanes);
       }
+      SEGUE_KEEP_LOOP
+      for (; position < end; position += lanes) add<1>(states, at, position, lanes);
       combine_into(this->reducer, totals, states);
     }
     return totals;
@@ -93,15 +102,24 @@ struct ReduceEntries : SegmentResults<R, Store, N> {
   SEGUE_INLINE void store(index_t item, const Span& span, index_t column, const Totals& totals) const {
     const index_t segment = item - 2 * this->windows.count;
     if (segment >= 0) return this->finish(segment, span.end - span.begin, column, totals);
+    SEGUE_UNROLL
     for (int k = 0; k < N; ++k) this->pieces[item * this->width + column + k] = totals[k];
   }
 
  private:
-  SEGUE_INLINE Array<value_t<E>, N> read(const Index<E::rank>& at) const {
-    if constexpr (N == 1) {
-      return {data.get(at)};
-    } else {
-      return data.template load<E::rank - 1>(at, Lanes<1, N>{});
+  template <int Count>
+  SEGUE_INLINE void add(States& states, const Index<E::rank>& at, index_t position, index_t step) const {
+    Index<Count> entries;
+    Array<Array<value_t<E>, N>, Count> rows;
+    SEGUE_UNROLL
+    for (int i = 0; i < Count; ++i) entries[i] = this->windows.grouping.entry(position + i * step);
+    SEGUE_UNROLL
+    for (int i = 0; i < Count; ++i) rows[i] = tile_at<N>(data, moved<0>(at, entries[i]));
+    SEGUE_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      SEGUE_UNROLL
+      for (int k = 0; k < N; ++k)
+        states[k] = this->reducer.combine(states[k], reducers::lift(this->reducer, rows[i][k], entries[i]));
     }
   }
 };
@@ -145,28 +163,27 @@ void reduce_grouped(DeviceCall<Space>& call, const char* name, const R& reducer,
   const bool may_be_long = (grouping.length > 0 ? grouping.length : grouping.entries) > length;
   const Windows windows{grouping, length, may_be_long ? ceil_div(grouping.entries, length) : 0};
   auto* const pieces = call.template scratch<typename R::Total>("pieces", 2 * windows.count, width).data;
-  if constexpr (Store::is_output) call.before_writing_output();
+  const bool is_column_major = votes_for_first_axis(data) > 0;
 
-  const auto launch = [&]<int N>() {
-    const ReduceEntries<R, E, Store, N> work{{reducer, store, windows, width, pieces}, data, extents};
-    reduce_with_teams(call, {name, "fused reduction by teams"}, work, 2 * windows.count + grouping.segments, width,
-                      smaller(mean_length, length));
+  const auto reduce = [&]<class Data, int N>(const Data& rows, std::integral_constant<int, N> /*tile*/) {
+    const ReduceEntries<R, Data, Store, N> work{{reducer, store, windows, width, pieces}, rows, extents};
+    reduce_items(call, name, work,
+                 {2 * windows.count + grouping.segments, width / N, smaller(mean_length, length),
+                  width * index_t{sizeof(value_t<E>)}, is_column_major});
   };
-  if constexpr (E::rank == 1) {
-    launch.template operator()<1>();
+  // The totals of a team must fit its scratch memory.
+  constexpr int tile = E::rank > 1 && device_tile<E> <= 8 ? device_tile<E> : 1;
+  if constexpr (E::rank > 1) extents = joined_extents(extents, fewer(data.join(extents), E::rank - 1));
+  if constexpr (is_wide<E, tile>) {
+    bool can = extents[E::rank - 1] % tile == 0 && store.template takes<tile>();
+    const auto rows = aligned<tile>(data, can);
+    can ? reduce(rows, std::integral_constant<int, tile>{}) : reduce(data, std::integral_constant<int, 1>{});
   } else {
-    extents = joined_extents(extents, fewer(data.join(extents), E::rank - 1));
-    // The totals of a team must fit its scratch memory.
-    constexpr int tile = device_tile<E> <= 8 ? device_tile<E> : 1;
-    if (extents[E::rank - 1] % tile == 0) {
-      launch.template operator()<tile>();
-    } else {
-      launch.template operator()<1>();
-    }
+    reduce(data, std::integral_constant<int, tile>{});
   }
   reduce_with_teams(call, {"fold", "pieces of long segments"},
-                    FoldPieces<R, Store>{{reducer, store, windows, width, pieces}}, windows.count, width,
-                    smaller(windows.count, larger(mean_length / length, 64)));
+                    FoldPieces<R, Store>{{reducer, store, windows, width, pieces}},
+                    {windows.count, width, smaller(windows.count, larger(mean_length / length, 64))});
 }
 
 /// Reduces all the elements of `data`, taken in row-major order.

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <segue/expr/grouping.hpp>
 #include <segue/kernels/device/call.hpp>
 #include <segue/simd/tile.hpp>
 
@@ -64,22 +65,59 @@ SEGUE_INLINE void combine_into(const R& reducer, Array<Total, N>& totals, const 
   for (int k = 0; k < N; ++k) totals[k] = reducer.combine(totals[k], simd::convert<Total>(states[k]));
 }
 
-/// `length` is how many entries an item typically has.
+/// The same with one thread for each tile of each item, which needs no team, scratch memory or barrier.
+template <class Work>
+struct ThreadReduction {
+  Work work;
+  Index<2> items_by_tiles;
+  bool is_column_major;
+
+  SEGUE_INLINE void operator()(index_t thread) const {
+    const Index<2> at = unravel(thread, items_by_tiles, is_column_major);
+    const Span span = work.span(at[0]);
+    if (span.is_live) work.store(at[0], span, at[1] * Work::tile, work.accumulate(span, 0, 1, at[1] * Work::tile));
+  }
+};
+
+struct ItemSizes {
+  index_t items;
+  index_t row_tiles;
+  /// How many entries an item typically has.
+  index_t length;
+  index_t row_bytes = 0;
+  /// Whether neighbouring entries lie closer together than the elements of one.
+  bool is_column_major = false;
+};
+
+/// A thread that gets fewer of an item's entries than this costs more in barriers than it saves.
+inline constexpr index_t entries_per_lane = 8;
+
 template <class Space, class Work>
-void reduce_with_teams(DeviceCall<Space>& call, const Label& label, const Work& work, index_t items, index_t width,
-                       index_t length) {
-  /// An entry lane that gets fewer entries than this costs more in barriers than it saves.
-  constexpr index_t entries_per_lane = 8;
+void reduce_with_teams(DeviceCall<Space>& call, const Label& label, const Work& work, const ItemSizes& sizes) {
+  if (sizes.items == 0) return;
   constexpr std::size_t scratch_bytes = max_team_size * sizeof(typename Work::Totals);
   const auto power_of_two_within = [](index_t limit) {
     return static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(larger(limit, 1))));
   };
 
-  TeamReduction<typename DeviceCall<Space>::Team, Work> kernel{work, items, width / Work::tile};
+  TeamReduction<typename DeviceCall<Space>::Team, Work> kernel{work, sizes.items, sizes.row_tiles};
   const int team_size = call.team_size(kernel, scratch_bytes);
-  kernel.column_lanes = power_of_two_within(smaller(2 * kernel.row_tiles - 1, team_size));
-  kernel.entry_lanes = power_of_two_within(smaller(length / entries_per_lane, team_size / kernel.column_lanes));
+  kernel.column_lanes = sizes.is_column_major ? 1 : power_of_two_within(smaller(2 * kernel.row_tiles - 1, team_size));
+  kernel.entry_lanes = power_of_two_within(smaller(sizes.length / entries_per_lane, team_size / kernel.column_lanes));
   call.run_teams(label, kernel.units(team_size), team_size, scratch_bytes, kernel);
+}
+
+/// Threads share an item only if it is long, or if they would otherwise be too few or read scraps of cache lines.
+template <class Space, class Work>
+void reduce_items(DeviceCall<Space>& call, const char* name, const Work& work, const ItemSizes& sizes) {
+  const index_t threads = sizes.items * sizes.row_tiles;
+  const bool rows_coalesce = !sizes.is_column_major && sizes.row_bytes >= 64;
+  if (sizes.length >= 2 * entries_per_lane &&
+      !(rows_coalesce && sizes.length <= block_entries && threads >= concurrency(call.instance()) / 2)) {
+    return reduce_with_teams(call, {name, "fused reduction by teams"}, work, sizes);
+  }
+  for_each(call, {name, "fused reduction, a thread for each tile of the result"}, threads,
+           ThreadReduction<Work>{work, {sizes.items, sizes.row_tiles}, sizes.is_column_major});
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

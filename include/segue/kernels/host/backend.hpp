@@ -1,14 +1,13 @@
 #pragma once
 
-#include <segue/core/allocate.hpp>
 #include <segue/core/kokkos.hpp>
 #include <segue/kernels/host/check.hpp>
 #include <segue/kernels/host/epilogue.hpp>
 #include <segue/kernels/host/group.hpp>
 #include <segue/kernels/host/grouped.hpp>
 #include <segue/kernels/host/unsorted.hpp>
+#include <segue/kernels/runner.hpp>
 #include <string>
-#include <utility>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -19,27 +18,25 @@ class HostCallOn final : public HostCall {
  public:
   using Backend = HostCall;
 
-  explicit HostCallOn(const Space& instance, Trace* trace = nullptr)
-      : HostCall(trace, can_launch(instance) ? concurrency(instance) : 1), instance_(instance) {
+  explicit HostCallOn(const Runner<Space>& runner, Trace* trace = nullptr)
+      : HostCall(trace, can_launch(runner.instance) ? concurrency(runner.instance) : 1), runner_(runner) {
     // Small work runs on the calling thread, so it must not overtake what the instance still has to do.
-    if (is_asynchronous<Space> && trace == nullptr) fence(instance_);
+    if (is_asynchronous<Space> && trace == nullptr) fence(runner_.instance);
   }
 
  private:
-  Buffer<void> allocate(const std::string& label, index_t bytes) override {
-    Buffer<char> memory = host_array<char>("allocate", label, bytes);
-    return {memory.data, std::move(memory.owner)};
-  }
+  Buffer<void> allocate(const std::string& label, index_t bytes) override { return new_bytes(runner_, label, bytes); }
 
   void launch(const std::string& label, int workers, FunctionRef<void(int)> worker) override {
     // A launch of one worker does nothing but tell a tool, and from inside a kernel it would never start.
-    if (workers == 1 && !(Kokkos::Tools::profileLibraryLoaded() && can_launch(instance_))) return worker(0);
-    const auto policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>(instance_, 0, workers).set_chunk_size(1);
+    if (workers == 1 && !(Kokkos::Tools::profileLibraryLoaded() && can_launch(runner_.instance))) return worker(0);
+    const auto policy =
+        Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>(runner_.instance, 0, workers).set_chunk_size(1);
     Kokkos::parallel_for(label, policy, worker);
-    if (is_asynchronous<Space>) fence(instance_);
+    if (is_asynchronous<Space>) fence(runner_.instance);
   }
 
-  Space instance_;
+  const Runner<Space>& runner_;
 };
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -30,7 +30,7 @@ inline OwnedGrouping group_unsorted(HostCall& call, const Source<index_t>& ids, 
 
 /// Finding the offsets is the check, so the host makes it whether or not the ids are vouched for.
 template <class E>
-OwnedGrouping group_sorted(HostCall& call, const E& ids, index_t count, const IndexRule& rule, bool /*refuses_bad*/) {
+OwnedGrouping group_sorted(HostCall& call, const E& ids, index_t count, const IndexRule& rule) {
   return group_sorted(call, index_source<packed_id_t<E>>(ids, {count}).source(), count, rule);
 }
 

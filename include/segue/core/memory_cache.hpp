@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <limits>
+#include <mutex>
+#include <segue/core/function_ref.hpp>
+#include <segue/core/index.hpp>
+#include <segue/core/owner.hpp>
+#include <vector>
+
+namespace segue::detail {
+
+/// Keeps a share of each block that it hands out. A block is idle, and is handed out again, once no other share is
+/// left.
+class MemoryCache {
+ public:
+  /// Blocks of one kind differ only in how many rows they have room for.
+  struct Kind {
+    const void* type;
+    int device;
+    std::size_t row_bytes;
+    /// How many times too large a block may be. It is lost to other uses for as long as it is held.
+    index_t max_excess = 2;
+    std::array<index_t, max_rank> row_extents{};
+
+    bool operator==(const Kind&) const = default;
+  };
+
+  struct Block : Buffer<void> {
+    /// For memory that is shared in a way of its own, as a View's is.
+    bool (*has_other_users)(const Owner& owner) = nullptr;
+    bool is_reused = false;
+  };
+
+  MemoryCache() = default;
+  explicit MemoryCache(std::size_t max_bytes) : max_bytes_(max_bytes) {}
+
+  /// An idle block with room for `rows`, or else a new one from `make`. If that throws, the idle blocks are freed and
+  /// it is tried once more.
+  Block take(const Kind& kind, index_t rows, FunctionRef<Block(index_t rows)> make);
+
+  bool contains(const void* address) const;
+  std::size_t bytes_held() const;
+
+  /// Frees the idle blocks.
+  void release();
+  /// Lets go of every block, now and from now on.
+  void close();
+
+ private:
+  struct Entry {
+    Kind kind;
+    index_t rows;
+    Block block;
+
+    std::size_t bytes() const { return static_cast<std::size_t>(rows) * kind.row_bytes; }
+    bool is_idle() const;
+  };
+
+  Block take_idle(const Kind& kind, index_t rows);
+  void add(const Entry& entry);
+
+  mutable std::mutex mutex_;
+  std::size_t max_bytes_ = std::numeric_limits<std::size_t>::max();
+  /// The one that was handed out longest ago comes first.
+  std::vector<Entry> entries_;
+};
+
+/// What calls on a device use if they are given no context.
+MemoryCache& default_cache();
+
+}  // namespace segue::detail

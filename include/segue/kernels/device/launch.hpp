@@ -1,0 +1,70 @@
+#pragma once
+
+// Launches and copies on a device's instance.
+
+#include <cstddef>
+#include <segue/core/kokkos.hpp>
+#include <segue/kernels/backlog.hpp>
+#include <segue/kernels/call.hpp>
+#include <utility>
+
+namespace segue::detail::inline SEGUE_TARGET {
+
+/// Otherwise CUDA passes a kernel of more than 512 bytes through constant memory, and waits for the last one that did.
+template <class Policy>
+auto as_arguments(const Policy& policy) {
+  return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+template <class Space, class F>
+void launch(const Space& instance, const Label& label, index_t count, const F& f) {
+  if (count == 0) return;
+  Kokkos::parallel_for(label.text(),
+                       as_arguments(Kokkos::RangePolicy<Space, Kokkos::IndexType<index_t>>(instance, 0, count)), f);
+}
+
+/// Waits for all the work before it.
+template <class Space, class T>
+T download(const Space& instance, const T* from) {
+  T value{};
+  using Device = Kokkos::View<const char*, typename Space::memory_space, Kokkos::MemoryUnmanaged>;
+  using Host = Kokkos::View<char*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+  Kokkos::deep_copy(instance, Host(reinterpret_cast<char*>(&value), sizeof value),
+                    Device(reinterpret_cast<const char*>(from), sizeof value));
+  fence(instance);
+  return value;
+}
+
+/// A kernel that does nothing if one of the `checks` before it has failed. So it reads no bad index and writes no
+/// output, and yet the host never has to wait for a check.
+template <class F>
+struct UnlessFailed {
+  const Findings* findings;
+  Findings::Word checks;
+  F kernel;
+
+  template <class Position>
+  SEGUE_INLINE void operator()(const Position& position) const {
+    if (checks == 0 || findings->failed_check >= checks) kernel(position);
+  }
+};
+
+template <class F>
+struct IfFailed {
+  const Findings* findings;
+  F kernel;
+
+  SEGUE_INLINE void operator()(index_t position) const {
+    if (findings->failed_check != Findings::nothing) kernel(position);
+  }
+};
+
+/// Waits for the instance, and throws for a check whose failure has been looked into. The log starts again.
+template <class Space>
+void hear_from(const Space& instance, CheckLog& checks) {
+  if (std::exchange(checks.count, 0) == 0) return fence(instance);
+  const Findings findings = download(instance, checks.findings.data);
+  if (findings.failed_check != Findings::nothing) throw_fault(findings.rule, findings.fault);
+}
+
+}  // namespace segue::detail::inline SEGUE_TARGET

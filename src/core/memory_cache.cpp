@@ -1,0 +1,105 @@
+#include <algorithm>
+#include <cstdint>
+#include <exception>
+#include <numeric>
+#include <segue/core/memory_cache.hpp>
+#include <utility>
+
+namespace segue::detail {
+namespace {
+
+/// Each request looks at every block, so their number is bounded.
+constexpr std::size_t max_blocks = 2048;
+/// Up to this size a block serves any smaller request.
+constexpr std::size_t small_bytes = 4096;
+
+/// Enough for a size that goes from a tenth below its mean to a tenth above it.
+index_t with_headroom(index_t rows) { return rows + smaller(rows / 4 + 1, max_index - rows); }
+
+}  // namespace
+
+bool MemoryCache::Entry::is_idle() const {
+  return !block.owner.is_shared() && (block.has_other_users == nullptr || !block.has_other_users(block.owner));
+}
+
+MemoryCache::Block MemoryCache::take(const Kind& kind, index_t rows, FunctionRef<Block(index_t)> make) {
+  if (Block idle = take_idle(kind, rows); idle.is_reused) return idle;
+  Entry entry{kind, with_headroom(rows), {}};
+  if (const std::scoped_lock lock(mutex_); entry.bytes() > max_bytes_) entry.rows = rows;
+  try {
+    entry.block = make(entry.rows);
+  } catch (const std::exception&) {
+    release();
+    entry.block = make(entry.rows = rows);
+  }
+  add(entry);
+  return entry.block;
+}
+
+MemoryCache::Block MemoryCache::take_idle(const Kind& kind, index_t rows) {
+  const std::scoped_lock lock(mutex_);
+  auto best = entries_.end();
+  for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
+    const bool fits = entry->rows >= rows && (entry->rows / kind.max_excess <= rows || entry->bytes() <= small_bytes);
+    if (fits && entry->kind == kind && (best == entries_.end() || entry->rows <= best->rows) && entry->is_idle())
+      best = entry;
+  }
+  if (best == entries_.end()) return {};
+  std::rotate(best, best + 1, entries_.end());
+  entries_.back().block.is_reused = true;
+  return entries_.back().block;
+}
+
+// Freeing a View waits for kernels, so these functions let their blocks go only after they have unlocked.
+
+void MemoryCache::add(const Entry& entry) {
+  std::vector<Entry> dropped;
+  const std::scoped_lock lock(mutex_);
+  if (max_bytes_ == 0 || entry.bytes() > max_bytes_) return;
+  entries_.push_back(entry);
+  auto first_kept = entries_.end();
+  for (std::size_t bytes = 0, count = 0; first_kept != entries_.begin(); --first_kept) {
+    bytes += first_kept[-1].bytes();
+    if (bytes > max_bytes_ || ++count > max_blocks) break;
+  }
+  dropped.assign(entries_.begin(), first_kept);
+  entries_.erase(entries_.begin(), first_kept);
+}
+
+void MemoryCache::release() {
+  std::vector<Entry> dropped;
+  const std::scoped_lock lock(mutex_);
+  const auto idle =
+      std::stable_partition(entries_.begin(), entries_.end(), [](const Entry& entry) { return !entry.is_idle(); });
+  dropped.assign(idle, entries_.end());
+  entries_.erase(idle, entries_.end());
+}
+
+void MemoryCache::close() {
+  std::vector<Entry> dropped;
+  const std::scoped_lock lock(mutex_);
+  max_bytes_ = 0;
+  dropped.swap(entries_);
+}
+
+bool MemoryCache::contains(const void* address) const {
+  const std::scoped_lock lock(mutex_);
+  return std::any_of(entries_.rbegin(), entries_.rend(), [&](const Entry& entry) {
+    return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(entry.block.data) <
+           entry.bytes();
+  });
+}
+
+std::size_t MemoryCache::bytes_held() const {
+  const std::scoped_lock lock(mutex_);
+  return std::accumulate(entries_.begin(), entries_.end(), std::size_t{0},
+                         [](std::size_t sum, const Entry& entry) { return sum + entry.bytes(); });
+}
+
+MemoryCache& default_cache() {
+  // Room for the result and the temporaries of a call on tens of millions of entries, and a small part of a device.
+  static MemoryCache cache(std::size_t{2} << 30U);
+  return cache;
+}
+
+}  // namespace segue::detail
