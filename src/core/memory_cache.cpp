@@ -69,10 +69,12 @@ void MemoryCache::add(const Entry& entry) {
 void MemoryCache::release() {
   std::vector<Entry> dropped;
   const std::scoped_lock lock(mutex_);
-  const auto idle =
-      std::stable_partition(entries_.begin(), entries_.end(), [](const Entry& entry) { return !entry.is_idle(); });
-  dropped.assign(idle, entries_.end());
-  entries_.erase(idle, entries_.end());
+  std::vector<Entry> kept;
+  kept.reserve(entries_.size());
+  for (const Entry& entry : entries_) {
+    if (!entry.is_idle()) kept.push_back(entry);
+  }
+  dropped = std::exchange(entries_, std::move(kept));
 }
 
 void MemoryCache::close() {

@@ -15,6 +15,7 @@ template <class R>
 struct Cell {
   using Total = typename R::Total;
 
+  /// A `float` would halve a table, but could not keep the promise of accuracy at any length.
   Total state;
   [[no_unique_address]] std::conditional_t<R::is_plain, NoCount, index_t> count;
 

@@ -46,6 +46,8 @@ struct RowRuns {
   }
 
  private:
+  /// A row wider than a tile takes several passes, each over about this many entries. Passes over all the entries, to
+  /// keep some columns of a gathered table in the cache, are slower.
   static constexpr index_t pass_entries = 16;
   static constexpr int weight = E::weight + (simd::is_pair<Partial> || !Monoid::takes_packs ? 12 : 0);
   static constexpr bool is_light = weight <= 4;

@@ -94,6 +94,8 @@ class TableReduction {
 
   index_t count_chunks(const HostCall& call, index_t entries) const {
     const index_t work = entries * width_;
+    // Where the order matters, the sizes alone fix the number of tables, and so of threads. Half as many would be a
+    // fifth faster on 2 cores, but would halve the threads that a large machine can use.
     const index_t affordable =
         smaller(work / larger(3 * table_cells_, task_grain), R::ignores_order ? call.workers() : 8);
     const index_t cheap = R::ignores_order ? 1 : smaller(work / larger(32 * table_cells_, task_grain), max_chunks);

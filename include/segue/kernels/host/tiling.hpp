@@ -4,7 +4,9 @@
 
 namespace segue::detail::inline SEGUE_TARGET {
 
-/// How many steps ahead a kernel prefetches into each cache.
+/// How many steps ahead a kernel prefetches into the second-level cache and into the first. Distances from 6 to 32 are
+/// within 15% of each other, and with none a large gather is a fifth slower. The far one can cost very wide rows a
+/// third on Zen 3, but other processors need it for tables that leave the cache.
 inline constexpr index_t far_steps = 32;
 inline constexpr index_t near_steps = 14;
 
