@@ -104,6 +104,8 @@ TEST_CASE("A steady deferred step neither allocates, fences nor copies") {
   CHECK(finish.fences == (on_device ? 1 : 0));
   CHECK(finish.copies == (on_device ? 1 : 0));
   CHECK(equals(step.out, expected));
+  context.release();
+  CHECK(context.bytes_held() == 0);
 }
 
 TEST_CASE("Memory is not used again while a tensor, a View or a plan refers to it") {

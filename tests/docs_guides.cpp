@@ -93,3 +93,18 @@ TEST_CASE("docs: an operation made of others") {
   const auto plan = sg::unsorted_segments(sg::tensor<int>({0, 1, 0}), 2);
   CHECK(equals(segment_center(sg::tensor<float>({1, 5, 3}), plan), {-1, 0, 1}));
 }
+
+TEST_CASE("docs: contexts") {
+  const Kokkos::DefaultExecutionSpace instance;
+  const int steps = 3;
+  const auto x = sg::tensor<float>({0, 0});
+  const auto drift = sg::unsorted_segment_sum(sg::tensor<float>({1, 2, 4}), sg::tensor<int>({1, 0, 1}), 2);
+  sg::Context context(instance);
+  for (int step = 0; step < steps; ++step) sg::accumulate(context, x, drift);  // allocates only the first time
+  CHECK(equals(x, {6, 15}));
+
+  sg::Context queue(instance, sg::deferred);
+  for (int step = 0; step < steps; ++step) sg::accumulate(queue, x, drift);  // no call waits
+  queue.finish();                                                            // throws if an index was bad
+  CHECK(equals(x, {12, 30}));
+}

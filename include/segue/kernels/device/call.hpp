@@ -47,7 +47,7 @@ class DeviceCall final : public Call {
   /// Gives the check its number. If it fails, or if it is left to the kernels, `inquiry` may be called.
   Findings::Word add_check(Inquiry inquiry, bool is_left_to_kernels = false) {
     if (checks_.count == 0) {
-      if (findings() == nullptr) checks_.findings = scratch<Findings>("failure", 1);
+      checks_.findings = scratch<Findings>("failure", 1);
       for_each(*this, {"check", "clears the failure word"}, 1, ClearFindings{findings()});
     }
     if (!is_deferred()) inquiries_.emplace_back(std::move(inquiry), is_left_to_kernels);

@@ -62,8 +62,9 @@ struct IfFailed {
 /// Waits for the instance, and throws for a check whose failure has been looked into. The log starts again.
 template <class Space>
 void hear_from(const Space& instance, CheckLog& checks) {
-  if (std::exchange(checks.count, 0) == 0) return fence(instance);
-  const Findings findings = download(instance, checks.findings.data);
+  const CheckLog heard = std::exchange(checks, {});
+  if (heard.count == 0) return fence(instance);
+  const Findings findings = download(instance, heard.findings.data);
   if (findings.failed_check != Findings::nothing) throw_fault(findings.rule, findings.fault);
 }
 
