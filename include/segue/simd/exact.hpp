@@ -109,7 +109,16 @@ SEGUE_INLINE V ceil(const V& x) {
 
 #else
 
+#ifdef KOKKOS_ENABLE_SYCL
+// SYCL has no `nearbyint`, so its Kokkos has none. `rint` gives the same values.
+template <class V>
+SEGUE_INLINE V nearbyint(const V& x) {
+  return sycl::rint(x);
+}
+#else
 SEGUE_EXACT_FUNCTION(nearbyint)
+#endif
+
 SEGUE_EXACT_FUNCTION(floor)
 SEGUE_EXACT_FUNCTION(ceil)
 

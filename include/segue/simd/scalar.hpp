@@ -116,7 +116,19 @@ SEGUE_INLINE V opaque(V value) {
   if constexpr (lanes_of<V> > 1) {
     value.raw = opaque(value.raw);
   } else {
-#if defined(SEGUE_DEVICE_PASS)
+#if defined(__CUDA_ARCH__) || (defined(SEGUE_DEVICE_PASS) && defined(__NVPTX__))
+    // ptxas fuses across an empty asm, and drops a product with 1. Adding -0 changes no value, and it keeps that.
+    if constexpr (sizeof value == 4) {
+      asm("add.rn.f32 %0, %0, 0f80000000;" : "+f"(value));
+    } else {
+      asm("add.rn.f64 %0, %0, 0d8000000000000000;" : "+d"(value));
+    }
+#elif defined(SEGUE_DEVICE_PASS) && defined(__AMDGCN__)
+    asm("" : "+v"(value));
+#elif defined(SEGUE_DEVICE_PASS)
+    // SPIR-V has no portable asm, and a driver compiles it again.
+    const volatile V stored = value;
+    value = stored;
 #elif defined(__SSE2__)
     if constexpr (sizeof value < 16 && !std::is_arithmetic_v<V>) {
       value = bits_as<V>(opaque(bits_as<double>(value)));
@@ -125,6 +137,8 @@ SEGUE_INLINE V opaque(V value) {
     }
 #elif defined(__aarch64__)
     asm("" : "+w"(value));
+#elif defined(__powerpc64__) || defined(__s390x__) || defined(__riscv_d)
+    asm("" : "+f"(value));
 #else
     asm("" : "+m"(value));
 #endif
@@ -145,14 +159,17 @@ SEGUE_INLINE V as_written(const V& value) {
 /// the next, and a value that is computed twice must come out the same.
 template <class V>
 SEGUE_INLINE void keep_rounded([[maybe_unused]] V& value) {
-#if defined(__FMA__) || defined(__FMA4__) || defined(__AVX512F__) || !defined(__SSE2__) || defined(SEGUE_FAST_MATH)
+  // Only an old x86 cannot fuse. A device's pass sees the macros of its host too.
+#if defined(SEGUE_DEVICE_PASS) || !defined(__SSE2__) || defined(__FMA__) || defined(__FMA4__) || \
+    defined(__AVX512F__) || defined(SEGUE_FAST_MATH)
   value = opaque(value);
 #endif
 }
 
 template <OneOf<float, double> T>
 SEGUE_INLINE T rounded_product(T a, T b) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && defined(__NVCC__)
+  // nvcc never fuses these, which saves the addition that `opaque` costs here.
   if constexpr (sizeof(T) == 4) {
     return __fmul_rn(a, b);
   } else {
