@@ -24,10 +24,30 @@ function(segue_import_headers target folder)
   endif()
 endfunction()
 
+# Sets `result` to Kokkos_<name>. Where that is out of scope it is read in the directory that made Kokkos's target, and
+# a Kokkos that is part of the build spells it KOKKOS_<name> there.
+function(segue_get_kokkos_setting result name)
+  get_target_property(directory Kokkos::kokkos BINARY_DIR)
+  set(value "${Kokkos_${name}}")
+  foreach(prefix IN ITEMS Kokkos KOKKOS)
+    if(NOT value)
+      get_directory_property(value DIRECTORY "${directory}" DEFINITION ${prefix}_${name})
+    endif()
+  endforeach()
+  set(${result} "${value}" PARENT_SCOPE)
+endfunction()
+
 # segue's device code calls constexpr functions, which nvcc allows only on request. The flag rides on an imported
 # target, so that an installed segue follows the user's Kokkos and not the one that it was built beside.
 function(segue_add_device_flags)
-  if(Kokkos_ENABLE_CUDA AND NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
-    set_property(TARGET segue::xsimd PROPERTY INTERFACE_COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:CXX>:--expt-relaxed-constexpr>)
+  # CMake's own id names the host compiler, which Kokkos swaps for nvcc behind its back.
+  segue_get_kokkos_setting(compiler CXX_COMPILER_ID)
+  segue_get_kokkos_setting(language COMPILE_LANGUAGE)
+  if(NOT language)
+    set(language CXX)
+  endif()
+  if(compiler STREQUAL "NVIDIA")
+    set_property(TARGET segue::xsimd PROPERTY INTERFACE_COMPILE_OPTIONS
+                 $<$<COMPILE_LANGUAGE:${language}>:--expt-relaxed-constexpr>)
   endif()
 endfunction()
