@@ -16,7 +16,7 @@ class Options(argparse.Namespace):
     suite: str
     no_peers: bool
     peers_only: bool
-    peers: Path
+    peers: Path | None
     peer_times: Path | None
     portable: bool
     gpu: bool
@@ -73,7 +73,12 @@ def parse() -> Options:
     sides = parser.add_mutually_exclusive_group()
     sides.add_argument("--no-peers", action="store_true", help="neither install nor run the other libraries")
     sides.add_argument("--peers-only", action="store_true", help="neither build nor run segue")
-    add("--peers", type=_path, default=PROJECT / "build" / "peers", metavar="DIR", help="the peers' environments")
+    peers = parser.add_mutually_exclusive_group()
+    environments = PROJECT / "build" / "peers"
+    peers.add_argument("--peers", type=_path, default=environments, metavar="DIR", help="the peers' environments")
+    peers.add_argument(
+        "--own-peers", action="store_const", const=None, dest="peers", help="run the peers in this Python; install none"
+    )
     add("--peer-times", type=_path, metavar="FILE", help="with --no-peers: an earlier run's JSON file, for ratios")
     builds = parser.add_mutually_exclusive_group()
     builds.add_argument("--portable", action="store_true", help="build segue with no -march flag")

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,15 +47,21 @@ GPU_PEERS = (
 )
 
 
-def install(peer: Peer, peers_folder: Path) -> Side:
-    prefix = peers_folder / peer.environment
+def _installed_python(environment: str, peers_folder: Path) -> Path:
+    prefix = peers_folder / environment
     python = prefix / "bin" / "python"
     if not python.exists():
-        say(f"Installing {' '.join(PACKAGES[peer.environment])} into {prefix}")
+        say(f"Installing {' '.join(PACKAGES[environment])} into {prefix}")
         create = ["micromamba", "create", "--yes", "--prefix", str(prefix), "--channel", "conda-forge"]
-        subprocess.run([*create, *PACKAGES[peer.environment]], check=True)
-    variables = {"PYTHONPATH": str(BENCHMARKS), **dict(peer.variables)}
-    return Side(peer.name, (str(python), "-m", *peer.arguments), variables)
+        subprocess.run([*create, *PACKAGES[environment]], check=True)
+    return python
+
+
+def install(peer: Peer, peers_folder: Path | None) -> Side:
+    """Without a folder nothing is installed, and the peer runs in the driver's own Python."""
+    python = _installed_python(peer.environment, peers_folder) if peers_folder else sys.executable
+    search_path = os.pathsep.join(filter(None, [str(BENCHMARKS), os.environ.get("PYTHONPATH")]))
+    return Side(peer.name, (str(python), "-m", *peer.arguments), {"PYTHONPATH": search_path, **dict(peer.variables)})
 
 
 @dataclass(frozen=True)
