@@ -7,6 +7,8 @@ target_compile_options(segue_fast_math PRIVATE -O3 -ffast-math)
 add_executable(segue_flag_tests fast_math_checks.cpp ../support/main.cpp)
 target_include_directories(segue_flag_tests PRIVATE ..)
 target_link_libraries(segue_flag_tests PRIVATE segue_fast_math segue::segue segue_own_flags Catch2::Catch2)
+# The expected edges of bins are products that are rounded before they are added.
+target_compile_options(segue_flag_tests PRIVATE -ffp-contract=off)
 # As in a user's program, this makes the processor flush subnormal numbers to zero.
 target_link_options(segue_flag_tests PRIVATE -ffast-math)
 add_test(NAME flags.results COMMAND ${SEGUE_QUIETLY} $<TARGET_FILE:segue_flag_tests>)
