@@ -31,9 +31,11 @@ constexpr double longest_step = 0.05;
 constexpr double flat_enough = 1e-7;
 constexpr int max_steps = 50;
 
-auto forces(const examples::Atoms& atoms, const examples::AtomPairs& pairs, const Parameters& parameters) {
-  const auto eps = sg::variable<"eps">(sg::scalar(parameters.eps));
-  const auto sigma = sg::variable<"sigma">(sg::scalar(parameters.sigma));
+auto forces(const sg::Context<>& context, const examples::Atoms& atoms, const examples::AtomPairs& pairs,
+            const Parameters& parameters) {
+  const auto stored = [&](double value) { return sg::eval(context, sg::full(sg::shape(), value)); };
+  const auto eps = sg::variable<"eps">(stored(parameters.eps));
+  const auto sigma = sg::variable<"sigma">(stored(parameters.sigma));
   const auto x = sg::variable<"x">(atoms.positions);
 
   const auto raw = sg::gather(x, pairs.i) - sg::gather(x, pairs.j);
@@ -84,12 +86,14 @@ void fit_potential(const examples::Arguments& arguments) {
   examples::Random random(1);
   const examples::Atoms atoms = examples::make_lattice(random);
   const examples::AtomPairs pairs = examples::pairs_within(atoms, cutoff);
-  const auto target = sg::eval(forces(atoms, pairs, truth));
+  const sg::Context context;
+  const auto target = sg::eval(context, forces(context, atoms, pairs, truth));
 
   const auto gradient_at = [&](const Parameters& guess) {
-    const auto loss = sg::mean(sg::square(forces(atoms, pairs, guess) - target));
-    const auto [d_eps, d_sigma] = sg::eval(sg::vjp<"eps", "sigma">(loss, 1.0));
-    return Parameters{sg::item(d_eps), sg::item(d_sigma)};
+    const examples::Region region("step");
+    const auto loss = sg::mean(sg::square(forces(context, atoms, pairs, guess) - target));
+    const auto [d_eps, d_sigma] = sg::eval(context, sg::vjp<"eps", "sigma">(loss, 1.0));
+    return Parameters{sg::item(context, d_eps), sg::item(context, d_sigma)};
   };
   std::cout << atoms.count() << " atoms, " << pairs.count() << " pairs\n" << std::fixed << std::setprecision(6);
   const Parameters found = minimise(gradient_at, first_guess);

@@ -18,6 +18,7 @@
 namespace {
 
 using examples::Atoms;
+using examples::Region;
 using examples::require;
 using examples::Vectors;
 
@@ -46,20 +47,19 @@ struct PairEnergy {
 class NeighbourList {
  public:
   NeighbourList(const Atoms& atoms, double cutoff)
-      : cutoff_(cutoff), listed_at_(sg::eval(atoms.positions)), pairs_(examples::pairs_within(atoms, cutoff + skin)) {}
+      : listed_at_(sg::eval(atoms.positions)), pairs_(examples::pairs_within(atoms, cutoff + skin)) {}
 
   const examples::AtomPairs& pairs() const { return pairs_; }
 
   /// No pair can have crossed the skin until some atom has moved half of it.
-  void refresh(const Atoms& atoms) {
-    const double farthest = std::sqrt(sg::item(sg::max(sg::sum<1>(sg::square(atoms.positions - listed_at_)))));
-    if (farthest > skin / 2) *this = NeighbourList(atoms, cutoff_);
+  bool is_stale(const sg::Context<>& context, const Atoms& atoms) const {
+    const Region region("check neighbours");
+    return std::sqrt(sg::item(context, sg::max(sg::sum<1>(sg::square(atoms.positions - listed_at_))))) > skin / 2;
   }
 
  private:
   static constexpr double skin = 0.3;
 
-  double cutoff_;
   Vectors listed_at_;
   examples::AtomPairs pairs_;
 };
@@ -84,11 +84,11 @@ class Fluid {
   }
 
   sg::index_t pairs_within_cutoff() const { return examples::pairs_within(atoms_, cutoff_).count(); }
-  double potential_energy() const { return sg::item(energy()); }
-  double kinetic_energy() const { return sg::item(sg::sum(sg::square(velocities_))) / 2; }
+  double potential_energy() const { return sg::item(context_, energy()); }
+  double kinetic_energy() const { return sg::item(context_, sg::sum(sg::square(velocities_))) / 2; }
 
   /// The sum of distance times force is how fast the energy falls as all distances are stretched.
-  double virial() const { return sg::item(sg::vjp<"stretch">(energy(), -1.0)); }
+  double virial() const { return sg::item(context_, sg::vjp<"stretch">(energy(), -1.0)); }
 
   /// The potential energy jumps when a pair crosses the cutoff, with no force to match. What the motion conserves has
   /// that jump taken off each pair.
@@ -97,18 +97,29 @@ class Fluid {
     return kinetic_energy() + potential_energy() - jump * static_cast<double>(pairs_within_cutoff());
   }
 
-  /// One step of velocity Verlet.
+  /// One step of velocity Verlet. Only the question about the neighbours waits for the work before it.
   void advance() {
-    sg::accumulate(velocities_, time_step / 2 * forces_);
-    sg::accumulate(atoms_.positions, time_step * velocities_);
-    neighbours_.refresh(atoms_);
-    update_forces();
-    sg::accumulate(velocities_, time_step / 2 * forces_);
+    start_step();
+    if (neighbours_.is_stale(context_, atoms_)) neighbours_ = NeighbourList(atoms_, cutoff_);
+    end_step();
   }
 
  private:
-  void update_forces() { sg::assign(forces_, sg::vjp<"x">(energy(), -1.0)); }
+  void start_step() {
+    const Region region("start step");
+    sg::accumulate(context_, velocities_, time_step / 2 * forces_);
+    sg::accumulate(context_, atoms_.positions, time_step * velocities_);
+  }
 
+  void end_step() {
+    const Region region("end step");
+    update_forces();
+    sg::accumulate(context_, velocities_, time_step / 2 * forces_);
+  }
+
+  void update_forces() { sg::assign(context_, forces_, sg::vjp<"x">(energy(), -1.0)); }
+
+  sg::Context<> context_{Kokkos::DefaultExecutionSpace{}, sg::deferred};
   Atoms atoms_;
   double cutoff_;
   NeighbourList neighbours_;

@@ -25,12 +25,14 @@ std::vector<double> ranks_of(const examples::Graph& graph) {
   const auto incoming = sg::unsorted_segments(examples::upload(graph.dst), n);
   const auto out_degree = sg::eval(sg::cast<double>(sg::bincount(src, n)));
 
-  auto rank = sg::eval(sg::full(sg::shape(n), even_share));
+  const sg::Context context;
+  auto rank = sg::eval(context, sg::full(sg::shape(n), even_share));
   for (int step = 0; step < max_steps; ++step) {
+    const examples::Region region("step");
     const auto followed = sg::segment_sum(sg::gather(rank / out_degree, src), incoming);
-    const double stranded = sg::item(sg::sum(sg::where(out_degree == 0, rank, 0)));
-    const auto next = sg::eval(damping * followed + (1 - damping + damping * stranded) * even_share);
-    const double change = sg::item(sg::sum(sg::abs(next - rank)));
+    const double stranded = sg::item(context, sg::sum(sg::where(out_degree == 0, rank, 0)));
+    const auto next = sg::eval(context, damping * followed + (1 - damping + damping * stranded) * even_share);
+    const double change = sg::item(context, sg::sum(sg::abs(next - rank)));
     rank = next;
     if (change < tolerance) break;
   }

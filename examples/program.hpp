@@ -1,4 +1,5 @@
-// What every example needs round its expressions: a quiet start, a check that stops it, and a way to load host data.
+// What every example needs round its expressions: a quiet start, a check that stops it, a name for profilers, and a
+// way to load host data.
 #pragma once
 
 #include <algorithm>
@@ -35,6 +36,15 @@ inline void require(bool condition, const std::string& complaint) {
   if (!condition) throw std::runtime_error(complaint);
 }
 
+/// Names the work of its scope for Kokkos's profiling tools.
+class Region {
+ public:
+  explicit Region(const std::string& name) { Kokkos::Profiling::pushRegion(name); }
+  Region(const Region&) = delete;
+  Region& operator=(const Region&) = delete;
+  ~Region() { Kokkos::Profiling::popRegion(); }
+};
+
 /// The tolerance is absolute up to 1 and relative beyond. NaN is close to nothing.
 template <class T>
 bool are_close(const std::vector<T>& found, const std::vector<double>& expected, double tolerance) {
@@ -54,6 +64,12 @@ auto upload(const std::vector<T>& values, const Shape& shape) {
 template <class T>
 auto upload(const std::vector<T>& values) {
   return upload(values, sg::shape(values.size()));
+}
+
+/// The same in a context's memory. `to_space` alone makes no copy where the values can already be read.
+template <class T>
+auto upload(const sg::Context<>& context, const std::vector<T>& values) {
+  return sg::eval(context, sg::to_space(context, sg::wrap(values)));
 }
 
 /// Tensors index with signed integers, and `std::vector` with unsigned ones.

@@ -48,8 +48,8 @@ class Model {
       rows.insert(rows.end(), around.begin(), around.end());
       lengths.push_back(std::ssize(around));
     }
-    const auto bags = sg::segments_from_lengths(upload(lengths));
-    return sg::sparse_segment_mean(sg::variable<"table">(table_), upload(rows), bags);
+    const auto bags = sg::segments_from_lengths(context_, upload(context_, lengths));
+    return sg::sparse_segment_mean(sg::variable<"table">(table_), upload(context_, rows), bags);
   }
 
   /// The dot product of each pair's embeddings.
@@ -64,26 +64,28 @@ class Model {
 
   /// One step that ranks each edge above the pair of its first end and a random node. Returns the summed loss.
   float learn(std::span<const Pair> edges, examples::Random& random) {
+    const examples::Region region("step");
     Nodes nodes;
     for (const Pair& edge : edges) nodes.push_back(edge.first);
     for (const Pair& edge : edges) nodes.push_back(edge.second);
     while (nodes.size() < 3 * edges.size()) nodes.push_back(random.below(std::ssize(neighbours_)));
     const auto layer = embed(nodes);
 
-    const auto z = sg::variable<"z">(sg::eval(layer));
+    const auto z = sg::variable<"z">(sg::eval(context_, layer));
     const auto part = [&, count = std::ssize(edges)](int i) { return sg::slice(z, i * count, (i + 1) * count); };
     const auto margin = sg::sum<1>(part(0) * (part(1) - part(2)));
     const auto loss = -sg::log(sg::sigmoid(margin));
-    const float total = sg::item(sg::sum(loss));
+    const float total = sg::item(context_, sg::sum(loss));
 
     // The chain rule in two parts, since the loss is dense in the layer and the layer is sparse in the table.
-    const auto upstream = sg::eval(sg::vjp<"z">(loss, sg::ones<float>(loss.shape())));
-    const auto gradient = sg::sparse_vjp<"table">(layer, upstream);
-    sg::scatter_add(table_, gradient.indices, -learning_rate * gradient.values);
+    const auto upstream = sg::eval(context_, sg::vjp<"z">(loss, sg::ones<float>(loss.shape())));
+    const auto gradient = sg::sparse_vjp<"table">(context_, layer, upstream);
+    sg::scatter_add(context_, table_, gradient.indices, -learning_rate * gradient.values);
     return total;
   }
 
  private:
+  sg::Context<> context_;
   sg::Tensor<float, sg::Shape<sg::dyn, width>> table_;
   std::vector<Nodes> neighbours_;
 };

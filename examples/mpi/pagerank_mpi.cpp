@@ -33,12 +33,14 @@ std::vector<double> scores_of(const examples::GraphShare& graph) {
   const auto to = sg::mpi::route(graph.nodes, examples::upload(graph.dst));
   const auto out_degree = sg::mpi::segment_sum(sg::ones<double>(sg::shape(from.entry_count())), from);
 
-  auto score = sg::eval(sg::full(sg::shape(graph.nodes.count()), even_share));
+  const sg::Context context;
+  auto score = sg::eval(context, sg::full(sg::shape(graph.nodes.count()), even_share));
   for (int step = 0; step < max_steps; ++step) {
-    const auto followed = sg::mpi::segment_sum(sg::mpi::gather(score / out_degree, from), to);
-    const double stranded = sum_over_ranks(sg::item(sg::sum(sg::where(out_degree == 0, score, 0))));
-    const auto next = sg::eval(damping * followed + (1 - damping + damping * stranded) * even_share);
-    const double change = sum_over_ranks(sg::item(sg::sum(sg::abs(next - score))));
+    const examples::Region region("step");
+    const auto followed = sg::mpi::segment_sum(context, sg::mpi::gather(context, score / out_degree, from), to);
+    const double stranded = sum_over_ranks(sg::item(context, sg::sum(sg::where(out_degree == 0, score, 0))));
+    const auto next = sg::eval(context, damping * followed + (1 - damping + damping * stranded) * even_share);
+    const double change = sum_over_ranks(sg::item(context, sg::sum(sg::abs(next - score))));
     score = next;
     if (change < tolerance) break;
   }

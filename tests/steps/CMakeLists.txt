@@ -1,0 +1,54 @@
+# The examples that repeat a step, run with an observer of what Kokkos does in each.
+
+if(NOT SEGUE_BUILD_EXAMPLES AND NOT SEGUE_TEST_DEVICE_SCHEDULES)
+  return()
+endif()
+
+add_library(segue_step_observer OBJECT observer.cpp)
+target_link_libraries(segue_step_observer PUBLIC segue::segue segue_own_flags segue_test_settings)
+
+# Adds segue_steps_NAME. Only the device schedules need the example to be compiled again.
+function(segue_add_observed name folder)
+  if(SEGUE_TEST_DEVICE_SCHEDULES)
+    add_executable(segue_steps_${name} "${PROJECT_SOURCE_DIR}/${folder}/${name}.cpp")
+    target_compile_options(segue_steps_${name} PRIVATE -O0)
+  else()
+    add_executable(segue_steps_${name} $<TARGET_OBJECTS:segue_example_${name}>)
+    add_dependencies(segue_steps_${name} segue_example_${name})
+  endif()
+  target_link_libraries(segue_steps_${name} PRIVATE segue_step_observer ${ARGN})
+endfunction()
+
+# Runs segue_steps_NAME with the further arguments. observer.cpp explains the `promises`.
+function(segue_add_step_test test name promises)
+  add_test(NAME steps.${test} COMMAND ${SEGUE_QUIETLY} ${promises} $<TARGET_FILE:segue_steps_${name}> ${ARGN})
+  set_tests_properties(steps.${test} PROPERTIES LABELS steps)
+endfunction()
+
+foreach(name fit_potential molecular_dynamics pagerank train_embeddings)
+  segue_add_observed(${name} examples)
+endforeach()
+
+set(graph "${PROJECT_SOURCE_DIR}/tests/data/communities.tsv")
+segue_add_step_test(fit_potential fit_potential STEADY_REGIONS=step)
+segue_add_step_test(molecular_dynamics molecular_dynamics
+  "STEADY_REGIONS=check neighbours;DEFERRED_REGIONS=start step,end step")
+segue_add_step_test(pagerank pagerank STEADY_REGIONS=step "${graph}")
+segue_add_step_test(train_embeddings train_embeddings STEADY_REGIONS=step "${graph}")
+
+# The observer itself must fail each broken promise, and a region that never runs.
+add_executable(segue_steps_offender offender.cpp)
+target_link_libraries(segue_steps_offender PRIVATE segue_step_observer)
+segue_add_step_test(observer.accepts offender "STEADY_REGIONS=fence,copy;DEFERRED_REGIONS=nothing")
+foreach(region allocation fence copy absent)
+  segue_add_step_test(observer.refuses.${region} offender DEFERRED_REGIONS=${region})
+  set_tests_properties(steps.observer.refuses.${region} PROPERTIES WILL_FAIL ON)
+endforeach()
+
+if(SEGUE_ENABLE_MPI)
+  segue_add_observed(pagerank_mpi examples/mpi segue::mpi)
+  add_dependencies(segue_mpi_programs segue_steps_pagerank_mpi)
+  add_test(NAME mpi.steps COMMAND "${CMAKE_COMMAND}" -E env STEADY_REGIONS=step
+                                  ${segue_mpiexec} 3 $<TARGET_FILE:segue_steps_pagerank_mpi> "${graph}")
+  segue_configure_mpi_test(mpi.steps)
+endif()
