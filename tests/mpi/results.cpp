@@ -190,7 +190,8 @@ TEST_CASE("rows staged through the host arrive as the others do") {
   }
   const auto from = vector_of(sent);
   const auto to = vector_of(std::vector<float>(expected.size(), -2));
-  sg::detail::Transfer<Space>(from, to, true).run(Space{}, comm.channel(), pattern);
+  const auto runner = sg::detail::runner_of(Space{});
+  sg::detail::Transfer<sg::detail::Runner<Space>>(runner, from, to, true).run(runner, comm.channel(), pattern);
   CHECK(equals(to, expected));
 }
 
