@@ -25,12 +25,17 @@ class Suite:
     with_memory: bool = False
     with_bandwidth: bool = False
     with_loops: bool = False
+    with_context: bool = False
 
 
 SUITES = {
-    "main": Suite(workloads.main, sides.HOST_PEERS, rounds=5, turn_seconds=0.15, with_bandwidth=True),
+    "main": Suite(
+        workloads.main, sides.HOST_PEERS, rounds=5, turn_seconds=0.15, with_bandwidth=True, with_context=True
+    ),
     "sweep": Suite(workloads.sweep, sides.HOST_PEERS, rounds=3, turn_seconds=0.04),
-    "gradient": Suite(workloads.gradient, sides.GRADIENT_PEERS, rounds=5, turn_seconds=0.15, with_memory=True),
+    "gradient": Suite(
+        workloads.gradient, sides.GRADIENT_PEERS, rounds=5, turn_seconds=0.15, with_memory=True, with_context=True
+    ),
     "loops": Suite(workloads.loops, (), rounds=7, turn_seconds=0.15, segue_calls=("ids",), with_loops=True),
 }
 
@@ -46,6 +51,18 @@ class Row:
     def speedup(self) -> float | None:
         return ratio(self.peer, self.segue)
 
+    @property
+    def with_context(self) -> Timing | None:
+        return self.outcome.segue(contest.CONTEXT)
+
+    @property
+    def speedup_with_context(self) -> float | None:
+        return ratio(self.peer, self.with_context)
+
+    @property
+    def has_peaks(self) -> bool:
+        return self.outcome.timings[0].peak_bytes is not None
+
     def cells(self, peer_title: str, limit: bandwidth.Limit | None) -> dict[str, str]:
         rate = self.compulsory_bytes / self.segue.seconds if self.compulsory_bytes and self.segue else None
         return {
@@ -54,10 +71,12 @@ class Row:
             peer_title: self.peer.label if self.peer else MISSING,
             "Its ms": milliseconds(self.peer),
             "Speed-up": factor(self.speedup),
+            "With a context, ms": milliseconds(self.with_context),
+            "Speed-up with one": factor(self.speedup_with_context),
             "Raw ids / plan": factor(ratio(self.outcome.segue("ids"), self.outcome.segue("plan"))),
             "GB/s": f"{rate / 1e9:.1f}" if rate else MISSING,
             "Share of the limit": f"{rate / limit.bytes_per_second():.0%}" if rate and limit else MISSING,
-            "Outputs, MB": megabytes(self.outcome.output_bytes if self.outcome.timings[0].peak_bytes else None),
+            "Outputs, MB": megabytes(self.outcome.output_bytes if self.has_peaks else None),
             "segue's peak, MB": megabytes(self.segue.peak_bytes if self.segue else None),
             "Peer's peak, MB": megabytes(self.peer.peak_bytes if self.peer else None),
         }
@@ -104,11 +123,14 @@ def _report(rows: list[Row], suite: Suite, options: Options, limit: bandwidth.Li
         notes.append(f"Geometric mean of {len(in_the_mean)} workloads: **{factor(mean)}**.")
         notes.append(f"Lowest: `{lowest}`, {factor(speedups[lowest])}.")
         speedups["geometric mean"] = mean
+    counted = [row for row in rows if row.outcome.name not in workloads.OUTSIDE_THE_MEAN]
+    if with_context := [row.speedup_with_context for row in counted if row.speedup_with_context]:
+        notes.append(f"With a context, the geometric mean is {factor(statistics.geometric_mean(with_context))}.")
     if options.peer_times:
         notes.append(f"**The peers were not run**: their times come from `{options.peer_times.name}`.")
     if limit:
         notes.append(f"The limit is a {limit.name}, at {limit.bytes_per_second() / 1e9:.1f} GB/s in this run.")
-    if any(row.outcome.timings[0].peak_bytes for row in rows):
+    if any(row.has_peaks for row in rows):
         notes.append("A peak is what one call adds to its inputs, outputs included.")
     table = Table("Times", [row.cells(peer_title, limit) for row in rows], " ".join(notes))
     outcomes = [row.outcome for row in rows]
@@ -125,6 +147,7 @@ def run(options: Options, workers: Workers) -> Report:
         turn_seconds=suite.turn_seconds / options.shrink,
         against_reference=options.check,
         with_memory=suite.with_memory and not options.gpu,
+        with_context=suite.with_context,
     )
 
     baseline = "cub" if options.gpu else "loops"

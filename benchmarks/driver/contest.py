@@ -11,6 +11,8 @@ from driver.worker import Side, Worker, Workers
 
 SEGUE = "segue"
 OTHER_BUILD = "other build"
+# The call that is a workload's "plan", or else its "ids", given a segue::Context.
+CONTEXT = "context"
 # A peer's call that takes this many times the fastest peer's time gets no further turns.
 SLOWER_AFTER_A_ROUND = 1.5
 # A first call has one-off costs, so it must be both long and far behind to rule a peer's call out.
@@ -24,6 +26,7 @@ class Method:
     turn_seconds: float
     against_reference: bool
     with_memory: bool = False
+    with_context: bool = False
 
 
 @dataclass
@@ -93,7 +96,7 @@ def enter(outcome: Outcome, problem: Problem, sides: list[Side], workers: Worker
     for side in sides:
         show_progress(f"{outcome.name}: preparing {side.name}")
         worker = workers.of(side)
-        calls += [(worker, call) for call in worker.load(problem)]
+        calls += [(worker, call) for call in worker.load(problem) if call != CONTEXT or method.with_context]
 
     expected: tuple[str, list[Array]] | None = None
     if method.against_reference:

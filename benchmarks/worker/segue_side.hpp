@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <tuple>
@@ -65,11 +66,20 @@ Calls on_ids(const Compute& compute) {
   return {{"ids", timed(compute)}};
 }
 
-// `compute` is called with (plan) and with (ids, n), which every sorted reduction accepts alike.
+// `compute` is given an instance in the call `name`, and a context in the call "context".
+template <class Compute>
+Calls with_and_without_context(const std::string& name, const Compute& compute) {
+  const auto context = std::make_shared<sg::Context<Space>>();
+  return {{name, timed([=] { return compute(Space{}); })}, {"context", timed([=] { return compute(*context); })}};
+}
+
+// `compute` is called with (on, plan) and with (on, ids, n), which every sorted reduction accepts alike.
 template <class Ids, class Compute>
 Calls on_plan_and_ids(const Ids& ids, std::int64_t n, const Compute& compute) {
   const auto plan = sg::segments(ids, n);
-  return {{"plan", timed([=] { return compute(plan); })}, {"ids", timed([=] { return compute(ids, n); })}};
+  Calls calls = with_and_without_context("plan", [=](const auto& on) { return compute(on, plan); });
+  calls["ids"] = timed([=] { return compute(Space{}, ids, n); });
+  return calls;
 }
 
 inline int serve_segue(int argc, char** argv, const std::map<std::string, Operation>& operations) {

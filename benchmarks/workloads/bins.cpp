@@ -8,7 +8,9 @@ Calls deposit(const Problem& problem) {
   const auto p = load<float, 1>(problem, "position");
   const auto v = load<float, 1>(problem, "velocity");
   const auto n = problem.size;
-  return on_ids([=] { return sg::eval(sg::bincount(sg::cast<int>(p * static_cast<float>(n)), v * v, n)); });
+  return with_and_without_context("ids", [=](const auto& on) {
+    return sg::eval(on, sg::bincount(sg::cast<int>(p * static_cast<float>(n)), v * v, n));
+  });
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ template <std::size_t Rank>
 Calls gather_points(const Problem& problem) {
   const auto table = load<float, Rank>(problem, "table");
   const auto points = load<std::int32_t, 2>(problem, "points");
-  return on_ids([=] { return sg::eval(sg::gather_nd<2>(table, points)); });
+  return with_and_without_context("ids", [=](const auto& on) { return sg::eval(on, sg::gather_nd<2>(table, points)); });
 }
 
 Calls gather_nd(const Problem& problem) {

@@ -11,7 +11,7 @@ Calls on_graph(const Problem& problem, const Layer& layer) {
   const auto x = load<float, 2>(problem, "x");
   const auto src = load<std::int32_t, 1>(problem, "src");
   return on_plan_and_ids(load<std::int32_t, 1>(problem, "dst"), problem.size,
-                         [=](const auto&... dst) { return sg::eval(layer(x, src, dst...)); });
+                         [=](const auto& on, const auto&... dst) { return sg::eval(on, layer(x, src, dst...)); });
 }
 
 Calls graph_conv(const Problem& problem) {

@@ -8,7 +8,8 @@ Calls sparse_to_dense(const Problem& problem) {
   const auto points = load<std::int32_t, 2>(problem, "points");
   const auto values = load<float, 1>(problem, "values");
   const auto n = problem.size;
-  return on_ids([=] { return sg::eval(sg::sparse_to_dense(points, values, sg::shape(n, n))); });
+  return with_and_without_context(
+      "ids", [=](const auto& on) { return sg::eval(on, sg::sparse_to_dense(points, values, sg::shape(n, n))); });
 }
 
 }  // namespace
