@@ -74,6 +74,13 @@ if(SEGUE_BUILD_EXAMPLES AND SEGUE_BUILD_TESTS)
     segue_configure_mpi_test(mpi.pagerank.${ranks})
   endforeach()
 
+  segue_add_observed(pagerank_mpi examples/mpi segue::mpi)
+  add_dependencies(segue_mpi_programs segue_steps_pagerank_mpi)
+  add_test(NAME mpi.steps
+    COMMAND "${CMAKE_COMMAND}" -E env STEADY_REGIONS=step ${segue_mpiexec} 3 $<TARGET_FILE:segue_steps_pagerank_mpi>
+            "${PROJECT_SOURCE_DIR}/tests/data/communities.tsv")
+  segue_configure_mpi_test(mpi.steps)
+
   # A sanitizer's library must be loaded before any other.
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
     add_library(segue_mpi_without_threads MODULE tests/mpi/start/without_threads.cpp)

@@ -34,6 +34,7 @@ catch_discover_tests(segue_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS cases
 add_subdirectory(docs)
 add_subdirectory(npy_exchange)
 add_subdirectory(programs)
+add_subdirectory(steps)
 
 # These call the host compiler themselves, which cannot read a CUDA Kokkos.
 if(NOT Kokkos_ENABLE_CUDA)

@@ -44,11 +44,3 @@ foreach(region allocation fence copy absent)
   segue_add_step_test(observer.refuses.${region} offender DEFERRED_REGIONS=${region})
   set_tests_properties(steps.observer.refuses.${region} PROPERTIES WILL_FAIL ON)
 endforeach()
-
-if(SEGUE_ENABLE_MPI)
-  segue_add_observed(pagerank_mpi examples/mpi segue::mpi)
-  add_dependencies(segue_mpi_programs segue_steps_pagerank_mpi)
-  add_test(NAME mpi.steps COMMAND "${CMAKE_COMMAND}" -E env STEADY_REGIONS=step
-                                  ${segue_mpiexec} 3 $<TARGET_FILE:segue_steps_pagerank_mpi> "${graph}")
-  segue_configure_mpi_test(mpi.steps)
-endif()
