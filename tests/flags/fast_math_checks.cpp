@@ -29,7 +29,8 @@ std::vector<T> finite_numbers(support::Random& random) {
   for (const T x : random.reals<T>(2000, 0, 100)) numbers.push_back(x);
   for (const T x : random.reals<T>(2000, 0, 1)) {
     const auto size = static_cast<int>(random.below(Limits::max_exponent - 2));
-    numbers.insert(numbers.end(), {std::ldexp(1 + x, size), std::ldexp(1 + x, -size), 1 + std::ldexp(x - T(0.5), -size % 24)});
+    numbers.insert(numbers.end(),
+                   {std::ldexp(1 + x, size), std::ldexp(1 + x, -size), 1 + std::ldexp(x - T(0.5), -size % 24)});
   }
   for (std::size_t i = numbers.size(); i-- > 0;) numbers.push_back(-numbers[i]);
   numbers.push_back(0);
@@ -115,11 +116,13 @@ TEMPLATE_TEST_CASE("Reductions of finite numbers are right under -ffast-math", "
 
   const Exact total = std::exp(-2.L) + 1 + std::exp(5.L);
   CHECK(is_near("logsumexp", {3 + std::log(3.L), big, -big, std::log(total)}));
-  const std::vector<Exact> shares{1 / 3.L, 1 / 3.L, 1 / 3.L, 0.5, 0.5, 0, 0, 1, std::exp(-2.L) / total, 1 / total, std::exp(5.L) / total};
+  const std::vector<Exact> shares{
+      1 / 3.L, 1 / 3.L, 1 / 3.L, 0.5, 0.5, 0, 0, 1, std::exp(-2.L) / total, 1 / total, std::exp(5.L) / total};
   CHECK(is_near("softmax", shares));
   CHECK(is_near("gradient of logsumexp", shares));
 
-  const auto ones = fast_math::reductions_of<T>(Values(std::size_t{1} << 20U, T(0.1)), std::vector<int>(std::size_t{1} << 20U), 2);
+  const auto ones =
+      fast_math::reductions_of<T>(Values(std::size_t{1} << 20U, T(0.1)), std::vector<int>(std::size_t{1} << 20U), 2);
   CHECK(std::abs(ones.at("mean")[0] - T(0.1)) < 2e-6);
   CHECK(ones.at("max")[1] == 0);
 }

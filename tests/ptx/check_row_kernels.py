@@ -44,7 +44,9 @@ def faults_of(workload: Workload, kernels: dict[str, str], log: str) -> list[str
         return ["no kernel has aligned loads"]
     faults = []
     for name in names:
-        usage = re.search(rf"Function properties for {name}\s+(\d+) bytes stack frame.*?Used (\d+) registers", log, re.DOTALL)
+        usage = re.search(
+            rf"Function properties for {name}\s+(\d+) bytes stack frame.*?Used (\d+) registers", log, re.DOTALL
+        )
         if usage is None:
             return ["ptxas did not report on the kernel"]
         stack, registers = map(int, usage.groups())
