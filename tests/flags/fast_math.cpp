@@ -51,6 +51,13 @@ Results<T> reductions_of(const std::vector<T>& values, const std::vector<int>& i
 }
 
 template <class T>
+std::vector<T> winners_of(const std::vector<T>& values, const std::vector<int>& ids, int segments) {
+  const auto shift = sg::variable<"shift">(sg::zeros<T>(sg::shape(values.size())));
+  const auto peaks = sg::segment_max(sg::tanh(sg::log1p(sg::exp(sg::wrap(values)))) + shift, sg::wrap(ids), segments);
+  return sg::to_vector(sg::vjp<"shift">(peaks, sg::ones<T>(sg::shape(segments))));
+}
+
+template <class T>
 std::vector<T> histogram_of(const std::vector<T>& samples, double low, double high, int bins) {
   return sg::to_vector(sg::cast<T>(sg::histogram(sg::wrap(samples), low, high, bins)));
 }
@@ -59,6 +66,7 @@ template Results<float> functions_of(const std::vector<float>&, const std::vecto
 template Results<double> functions_of(const std::vector<double>&, const std::vector<double>&);
 template Results<float> reductions_of(const std::vector<float>&, const std::vector<int>&, int);
 template Results<double> reductions_of(const std::vector<double>&, const std::vector<int>&, int);
+template std::vector<float> winners_of(const std::vector<float>&, const std::vector<int>&, int);
 template std::vector<float> histogram_of(const std::vector<float>&, double, double, int);
 template std::vector<double> histogram_of(const std::vector<double>&, double, double, int);
 

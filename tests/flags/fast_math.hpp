@@ -19,6 +19,10 @@ Results<T> functions_of(const std::vector<T>& a, const std::vector<T>& b);
 template <class T>
 Results<T> reductions_of(const std::vector<T>& values, const std::vector<int>& ids, int segments);
 
+/// The gradient of each segment's largest `tanh(log1p(exp(x)))` by a shift that is added to it.
+template <class T>
+std::vector<T> winners_of(const std::vector<T>& values, const std::vector<int>& ids, int segments);
+
 template <class T>
 std::vector<T> histogram_of(const std::vector<T>& samples, double low, double high, int bins);
 

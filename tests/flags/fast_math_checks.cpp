@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <catch2/catch_template_test_macros.hpp>
+#include <catch2/catch_test_macros.hpp>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -140,4 +141,11 @@ TEMPLATE_TEST_CASE("Samples on and between edges find their bins under -ffast-ma
     CHECK(fast_math::histogram_of(samples, 0.7, 1.7, bins) == std::vector<T>(static_cast<std::size_t>(bins), 2));
   }
   CHECK_THROWS(fast_math::histogram_of<T>({1}, 0, std::numeric_limits<double>::infinity(), 2));
+}
+
+TEST_CASE("A maximum's gradient finds a winner that it computes again under -ffast-math") {
+  std::vector<int> ids(3001);
+  std::iota(ids.begin(), ids.end(), 0);
+  const auto values = support::Random(172).reals<float>(3001, -5, 2);
+  CHECK(fast_math::winners_of(values, ids, 3001) == std::vector<float>(3001, 1));
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 // Exponentials and logarithms for builds with -ffast-math. xsimd's depend on the order of their operations and on
-// infinite constants, and that flag keeps neither. These say where the order matters.
+// infinite constants, and that flag keeps neither. Here every step is pinned, so a value that is computed twice has the
+// same bits.
 
 #include <bit>
 #include <cstdint>
@@ -30,44 +31,64 @@ struct Format {
 inline constexpr double ln2_head = 0x1.62e4p-1;
 inline constexpr double ln2_tail = 0x1.7f7d1cf79abcap-20;
 
+template <class V, class Number>
+SEGUE_INLINE V plus(const V& a, const Number& b) {
+  if constexpr (std::is_same_v<Number, V>) {
+    return opaque(V(a + b));
+  } else {
+    return plus(a, constant<V>(b));
+  }
+}
+
+template <class V>
+SEGUE_INLINE V minus(const V& a, const V& b) {
+  return opaque(V(a - b));
+}
+
+template <class V>
+SEGUE_INLINE V times(const V& a, double b) {
+  return multiply(a, constant<V>(b));
+}
+
 /// `k` must be whole, and the result a normal number.
 template <class V>
 SEGUE_INLINE V two_to(const V& k) {
   using F = Format<V>;
-  return bits_as<V>(bits_as<typename F::Words>(opaque(V(opaque(k) + V(F::units + F::bias)))) << F::fraction_bits);
+  return opaque(bits_as<V>(bits_as<typename F::Words>(plus(k, F::units + F::bias)) << F::fraction_bits));
 }
 
 /// `k` and `rest` such that `exp(x)` is `2^k * (1 + rest)`.
 template <class V>
 SEGUE_INLINE Pair<V, V> split_exp(const V& x) {
   constexpr int terms = Format<V>::is_wide ? 13 : 7;
-  const V k = nearbyint(multiply(x, constant<V>(std::numbers::log2e)));
-  const V r = opaque(V(opaque(V(x - multiply(k, constant<V>(ln2_head)))) - multiply(k, constant<V>(ln2_tail))));
-  V sum = constant<V>(0);
-  double coefficient = 1;
+  constexpr auto inverse_factorials = [] {
+    Array<double, terms + 1> result{1};
+    for (int n = 1; n <= terms; ++n) result[n] = result[n - 1] / n;
+    return result;
+  }();
+  const V k = nearbyint(times(x, std::numbers::log2e));
+  const V r = minus(minus(x, times(k, ln2_head)), times(k, ln2_tail));
+  V sum = constant<V>(inverse_factorials[terms]);
   SEGUE_UNROLL
-  for (int n = 2; n <= terms; ++n) coefficient /= n;
-  SEGUE_UNROLL
-  for (int n = terms; n >= 2; coefficient *= n--) sum = sum * r + constant<V>(coefficient);
-  return {k, opaque(V(r + multiply(V(r * r), sum)))};
+  for (int n = terms - 1; n >= 2; --n) sum = plus(multiply(sum, r), inverse_factorials[n]);
+  return {k, plus(r, multiply(multiply(r, r), sum))};
 }
 
 template <class V>
 SEGUE_INLINE V exp(const V& x) {
   // Past this the result is 0 or infinite, and up to it half of the exponent is in range.
   const V limit = constant<V>(Format<V>::is_wide ? 1400 : 170);
-  const auto [k, rest] = split_exp(select(x < -limit, V(-limit), select(x > limit, limit, x)));
-  const V half = floor(multiply(k, constant<V>(0.5)));
-  return multiply(multiply(opaque(V(constant<V>(1) + rest)), two_to(half)), two_to(V(k - half)));
+  const auto [k, rest] = split_exp(opaque(select(x < -limit, V(-limit), select(x > limit, limit, x))));
+  const V half = floor(times(k, 0.5));
+  return multiply(multiply(plus(rest, 1), two_to(half)), two_to(minus(k, half)));
 }
 
 template <class V>
 SEGUE_INLINE V tanh(const V& x) {
   const V saturated = constant<V>(20);
-  const V size = select(fabs(x) > saturated, saturated, fabs(x));
-  const auto [k, rest] = split_exp(V(size + size));
-  const V growth = opaque(V(multiply(two_to(k), rest) + opaque(V(two_to(k) - constant<V>(1)))));
-  const V result = quotient(growth, V(growth + constant<V>(2)));
+  const auto [k, rest] = split_exp(times(select(fabs(x) > saturated, saturated, fabs(x)), 2));
+  const V growth = plus(multiply(two_to(k), rest), plus(two_to(k), -1));
+  const V result = quotient(growth, plus(growth, 2));
   return select(x < constant<V>(0), V(-result), result);
 }
 
@@ -79,27 +100,25 @@ SEGUE_INLINE V log(const V& x) {
   constexpr auto least = std::bit_cast<Word>(std::numbers::sqrt2_v<typename F::T> / 2);
   // x is `2^k * (1 + f)`, where `1 + f` lies within a factor of sqrt(2) of 1.
   const auto shifted = bits_as<typename F::Words>(opaque(x)) + (std::bit_cast<Word>(typename F::T{1}) - least);
-  const V k =
-      opaque(V(bits_as<V>(shifted >> F::fraction_bits | std::bit_cast<Word>(F::units)) - V(F::units + F::bias)));
-  const V f = opaque(V(bits_as<V>((shifted & ((Word{1} << F::fraction_bits) - 1)) + least) - constant<V>(1)));
+  const V k = plus(bits_as<V>(shifted >> F::fraction_bits | std::bit_cast<Word>(F::units)), -(F::units + F::bias));
+  const V f = plus(bits_as<V>((shifted & ((Word{1} << F::fraction_bits) - 1)) + least), -1);
 
   // log(1 + f) is 2 atanh(s), and 2s is f - fs.
-  const V s = quotient(f, V(f + constant<V>(2)));
-  V sum = constant<V>(0);
-  SEGUE_UNROLL
-  for (int n = terms; n >= 1; --n) sum = (sum + constant<V>(2.0 / (2 * n + 1))) * (s * s);
-  const V small = opaque(V(multiply(s, V(opaque(sum) - f)) + multiply(k, constant<V>(ln2_tail))));
-  const V result = opaque(V(f + small)) + multiply(k, constant<V>(ln2_head));
+  const V s = quotient(f, plus(f, 2));
   const V zero = constant<V>(0);
+  V sum = zero;
+  SEGUE_UNROLL
+  for (int n = terms; n >= 1; --n) sum = multiply(plus(sum, 2.0 / (2 * n + 1)), multiply(s, s));
+  const V small = plus(multiply(s, minus(sum, f)), times(k, ln2_tail));
+  const V result = plus(plus(f, small), times(k, ln2_head));
   return select(x > zero, result, select(x == zero, constant<V>(-plus_infinity()), constant<V>(not_a_number())));
 }
 
 /// The second term gives back what `1 + x` rounded away.
 template <class V>
 SEGUE_INLINE V log1p(const V& x) {
-  const V one = constant<V>(1);
-  const V sum = opaque(V(one + opaque(x)));
-  return opaque(log(sum)) + quotient(V(x - opaque(V(sum - one))), sum);
+  const V sum = plus(opaque(x), 1);
+  return plus(log(sum), quotient(minus(x, plus(sum, -1)), sum));
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET::simd::series
