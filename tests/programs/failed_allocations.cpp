@@ -15,6 +15,7 @@ namespace {
 
 template <class T, class Call>
 bool is_all_or_nothing(const char* what, std::vector<T>& out, const Call& call, long step = 1) {
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): `call` changes out.
   const std::vector<T> before = out;
   for (long allocations = 1;; allocations += step) {
     support::allocations_to_go = allocations;
