@@ -84,6 +84,20 @@ TEST_CASE("A repeated step on a context soon allocates nothing, even if its size
   CHECK(context.bytes_held() == 0);
 }
 
+TEST_CASE("A result's memory serves any shape of about its size") {
+  const sg::Context context(Space{});
+  sg::eval(context, sg::ones<int>(sg::shape(3, 1000)));
+  const std::size_t held = context.bytes_held();
+  for (const index_t width : {900, 1100, 1037}) {
+    const auto rows = sg::eval(context, sg::reshape(sg::arange<int>(3 * width), sg::shape(3, 1, width)));
+    CHECK(rows.view().span() == static_cast<std::size_t>(3 * width));
+    CHECK(equals(sg::slice<2>(rows, 0, 1), {0, static_cast<int>(width), static_cast<int>(2 * width)}));
+  }
+  CHECK(context.bytes_held() == held);
+  sg::eval(context, sg::ones<int>(sg::shape(0, 100'000'000)));
+  CHECK(context.bytes_held() < 2 * held);
+}
+
 TEST_CASE("A steady deferred step neither allocates, fences nor copies") {
   Random random(182);
   const MessageStep step(random, 6000, 400);
@@ -151,6 +165,7 @@ TEST_CASE("Calls whose results go to the host take a context, and finish it firs
   CHECK(finishes([&] { sg::sparse_vjp<"x">(context, loss, x); }));
   CHECK(finishes([&] { sg::segments_from_lengths(context, keys); }));
   CHECK(finishes([&] { sg::segments(context, sg::arange(2)); }));
+  CHECK(throws<sg::IndexError>([&] { sg::segments(context, keys); }, {"never decrease"}));
 
   CHECK(sg::item(context, sg::sum(x)) == 7);
   CHECK(equals(sg::unique(context, keys).values, {0, 2}));
@@ -192,6 +207,7 @@ TEST_CASE("After a failure a deferred context writes no output until finish") {
   CHECK(equals(indices, {2, 1, 3}));
   // A plan from then is safe to use.
   CHECK(equals(sg::gather(sg::segment_sum(x, plan), plan), {0, 0, 0}));
+  CHECK(bad_position(sg::segment_sum(sg::gather(x, indices), plan)) == 2);
 
   sg::accumulate(context, out, sg::gather(x, indices - 1));
   context.finish();
@@ -213,6 +229,17 @@ TEST_CASE("A deferred context keeps its operands until their work is done, and i
   }
   CHECK(users() == alone);
   CHECK(equals(out, {2, 4, 8}));
+}
+
+TEST_CASE("A deferred context keeps all of a plan whose offsets it has read too") {
+  const sg::Context maker(Space{});
+  const sg::Context queue(Space{}, sg::deferred);
+  std::optional plan = sg::unsorted_segments(maker, sg::arange(3000) % 2, 2);
+  sg::eval(queue, plan->offsets());
+  sg::eval(queue, plan->ids());
+  plan.reset();
+  maker.release();
+  CHECK((maker.bytes_held() > 3000 * sizeof(index_t)) == on_device);
 }
 
 TEST_CASE("Without a context a device uses its memory again, and waits once for a call") {

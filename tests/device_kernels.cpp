@@ -97,6 +97,11 @@ TEST_CASE("Offsets are right across gaps of any length") {
   }
 }
 
+TEST_CASE("A team's wide states fit its scratch memory for the narrowest elements") {
+  const auto halves = sg::eval(sg::cast<sg::float16>(sg::reshape(sg::arange(4096 * 8) / 8 % 2, sg::shape(4096, 8))));
+  CHECK(equals(sg::segment_variance(halves, sg::arange(4096) / 1024, 4), std::vector<sg::float16>(32, 0.25F)));
+}
+
 TEST_CASE("A constant is counted in 32 bits and multiplied in 64") {
   constexpr std::int64_t large = -(std::int64_t{1} << 40U);
   const auto sums = sg::unsorted_segment_sum(sg::full(sg::shape(9000), large), sg::arange(9000) % 2, 3);

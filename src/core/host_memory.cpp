@@ -4,7 +4,6 @@
 #include <memory>
 #include <new>
 #include <segue/core/host_memory.hpp>
-#include <stdexcept>
 #include <string>
 
 namespace segue::detail {
@@ -14,13 +13,13 @@ constexpr std::align_val_t line_alignment{64};
 
 class OutOfMemory final : public std::bad_alloc {
  public:
-  explicit OutOfMemory(const std::string& message) : message_(message) {}
+  explicit OutOfMemory(const std::string& message) : message_(std::make_shared<std::string>(message)) {}
 
-  const char* what() const noexcept override { return message_.what(); }
+  const char* what() const noexcept override { return message_->c_str(); }
 
  private:
-  /// Unlike a string, it can be copied without throwing.
-  std::runtime_error message_;
+  /// Shared, so that a copy cannot throw.
+  std::shared_ptr<const std::string> message_;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ constexpr std::size_t max_blocks = 2048;
 constexpr std::size_t small_bytes = 4096;
 
 /// Enough for a size that goes from a tenth below its mean to a tenth above it.
-index_t with_headroom(index_t rows) { return rows + smaller(rows / 4 + 1, max_index - rows); }
+index_t with_headroom(index_t length) { return length + smaller(length / 4 + 1, max_index - length); }
 
 }  // namespace
 
@@ -22,26 +22,27 @@ bool MemoryCache::Entry::is_idle() const {
   return !block.owner.is_shared() && (block.has_other_users == nullptr || !block.has_other_users(block.owner));
 }
 
-MemoryCache::Block MemoryCache::take(const Kind& kind, index_t rows, FunctionRef<Block(index_t)> make) {
-  if (Block idle = take_idle(kind, rows); idle.is_reused) return idle;
-  Entry entry{kind, with_headroom(rows), {}};
-  if (const std::scoped_lock lock(mutex_); entry.bytes() > max_bytes_) entry.rows = rows;
+MemoryCache::Block MemoryCache::take(const Kind& kind, index_t length, FunctionRef<Block(index_t)> make) {
+  if (Block idle = take_idle(kind, length); idle.is_reused) return idle;
+  Entry entry{kind, with_headroom(length), {}};
+  if (const std::scoped_lock lock(mutex_); entry.bytes() > max_bytes_) entry.length = length;
   try {
-    entry.block = make(entry.rows);
+    entry.block = make(entry.length);
   } catch (const std::exception&) {
     release();
-    entry.block = make(entry.rows = rows);
+    entry.block = make(entry.length = length);
   }
   add(entry);
   return entry.block;
 }
 
-MemoryCache::Block MemoryCache::take_idle(const Kind& kind, index_t rows) {
+MemoryCache::Block MemoryCache::take_idle(const Kind& kind, index_t length) {
   const std::scoped_lock lock(mutex_);
   auto best = entries_.end();
   for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
-    const bool fits = entry->rows >= rows && (entry->rows / kind.max_excess <= rows || entry->bytes() <= small_bytes);
-    if (fits && entry->kind == kind && (best == entries_.end() || entry->rows <= best->rows) && entry->is_idle())
+    const bool fits =
+        entry->length >= length && (entry->length / kind.max_excess <= length || entry->bytes() <= small_bytes);
+    if (fits && entry->kind == kind && (best == entries_.end() || entry->length <= best->length) && entry->is_idle())
       best = entry;
   }
   if (best == entries_.end()) return {};
@@ -100,8 +101,10 @@ std::size_t MemoryCache::bytes_held() const {
 
 MemoryCache& default_cache() {
   // Room for the result and the temporaries of a call on tens of millions of entries, and a small part of a device.
-  static MemoryCache cache(std::size_t{2} << 30U);
-  return cache;
+  constexpr std::size_t max_bytes = std::size_t{2} << 30U;
+  // Never destroyed, since Kokkos::finalize closes it, and that may run as late as any destructor.
+  static auto* const cache = new MemoryCache(max_bytes);
+  return *cache;
 }
 
 }  // namespace segue::detail

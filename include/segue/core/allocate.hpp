@@ -14,15 +14,21 @@
 
 namespace segue::detail::inline SEGUE_TARGET {
 
-/// Builds a View from a label or a pointer, once it is sure that the View can describe these extents.
-template <class View, class Source, int Rank>
-View make_view(const char* operation, const Source& source, const Index<Rank>& extents) {
-  checked_bytes(operation, extents, sizeof(typename View::value_type));
+/// Throws unless a View can describe these extents.
+template <int Rank>
+void require_view_extents(const char* operation, const Index<Rank>& extents, std::size_t element_bytes) {
+  checked_bytes(operation, extents, element_bytes);
   for (int axis = 0; axis < Rank; ++axis) {
     if (extents[axis] > max_view_extent<Rank>) {
       throw_shape_error(operation, "each extent of a tensor of rank 3 or more must be below 2^32", extents);
     }
   }
+}
+
+/// Builds a View from a label or a pointer.
+template <class View, class Source, int Rank>
+View make_view(const char* operation, const Source& source, const Index<Rank>& extents) {
+  require_view_extents(operation, extents, sizeof(typename View::value_type));
   return [&]<int... Axes>(std::integer_sequence<int, Axes...>) {
     return View(source, static_cast<std::size_t>(extents[Axes])...);
   }(std::make_integer_sequence<int, Rank>{});

@@ -132,6 +132,16 @@ struct DynamicData<T, 0> {
 template <class T, int Rank, class Layout, class MemorySpace>
 using DynamicView = Kokkos::View<typename DynamicData<T, Rank>::type, Layout, MemorySpace>;
 
+/// `view`, which lies in the memory of `owner`, as one more user of that memory. A subview could not change the rank.
+template <class View, class Owning>
+View owning_with(const Owning& owner, const View& view) {
+  if constexpr (requires { owner.data_handle(); }) {
+    return View(owner.data_handle(), view.mapping());
+  } else {
+    return View(owner.impl_track(), view.impl_map());
+  }
+}
+
 /// Before Kokkos 5, a View of rank 3 or more keeps each extent in 32 bits and cuts a larger one in silence.
 template <int Rank>
 inline constexpr index_t max_view_extent = Rank < 3 ? max_index : index_t{0xffff'ffff};

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <limits>
 #include <mutex>
@@ -15,14 +14,13 @@ namespace segue::detail {
 /// left.
 class MemoryCache {
  public:
-  /// Blocks of one kind differ only in how many rows they have room for.
+  /// Blocks of one kind differ only in their length.
   struct Kind {
     const void* type;
     int device;
-    std::size_t row_bytes;
+    std::size_t element_bytes;
     /// How many times too large a block may be. It is lost to other uses for as long as it is held.
     index_t max_excess = 2;
-    std::array<index_t, max_rank> row_extents{};
 
     bool operator==(const Kind&) const = default;
   };
@@ -36,9 +34,9 @@ class MemoryCache {
   MemoryCache() = default;
   explicit MemoryCache(std::size_t max_bytes) : max_bytes_(max_bytes) {}
 
-  /// An idle block with room for `rows`, or else a new one from `make`. If that throws, the idle blocks are freed and
-  /// it is tried once more.
-  Block take(const Kind& kind, index_t rows, FunctionRef<Block(index_t rows)> make);
+  /// An idle block with room for `length` elements, or else a new one from `make`. If that throws, the idle blocks are
+  /// freed and it is tried once more.
+  Block take(const Kind& kind, index_t length, FunctionRef<Block(index_t length)> make);
 
   bool contains(const void* address) const;
   std::size_t bytes_held() const;
@@ -51,14 +49,14 @@ class MemoryCache {
  private:
   struct Entry {
     Kind kind;
-    index_t rows;
+    index_t length;
     Block block;
 
-    std::size_t bytes() const { return static_cast<std::size_t>(rows) * kind.row_bytes; }
+    std::size_t bytes() const { return static_cast<std::size_t>(length) * kind.element_bytes; }
     bool is_idle() const;
   };
 
-  Block take_idle(const Kind& kind, index_t rows);
+  Block take_idle(const Kind& kind, index_t length);
   void add(const Entry& entry);
 
   mutable std::mutex mutex_;

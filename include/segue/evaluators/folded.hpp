@@ -37,7 +37,7 @@ struct Folded : Generator<typename R::Result, Inner::rank - 1, simd::widest(row_
     const auto columns = load_columns<Axis, K>(inner, start, lanes);
     auto state = reducer.lift(columns[0]);
     SEGUE_UNROLL
-    for (int k = 1; k < K; ++k) state = reducer.combine(state, reducer.lift(columns[k]));
+    for (int k = 1; k < K; ++k) state = simd::as_written(reducer.combine(state, reducer.lift(columns[k])));
 
     if constexpr (Complex<T>) {
       return reducer.finish(state, K);

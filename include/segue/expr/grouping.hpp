@@ -51,6 +51,8 @@ struct Plan {
   /// The segment of every `2^signpost_shift`-th entry.
   Buffer<const index_t> signposts;
   int signpost_shift = 0;
+  /// A deferred call made it, so it may have dropped every entry.
+  bool may_have_failed = false;
 };
 
 }  // namespace segue::detail

@@ -70,47 +70,38 @@ Buffer<void> new_bytes(const Runner<Space>& runner, const std::string& label, in
                             make);
 }
 
-template <class View, int... Axes>
-View leading_rows(const View& view, index_t rows, std::integer_sequence<int, Axes...> /*other_axes*/) {
-  return Kokkos::subview(view, Kokkos::pair<index_t, index_t>(0, rows), (void(Axes), Kokkos::ALL)...);
-}
-
-/// A row-major View for the user. One from a cache is the first rows of a larger View, whose count of users it shares.
+/// A row-major View for the user. One from a cache lies in a longer, flat View, whose count of users it shares.
 template <class View, class Space, int Rank>
-View new_view(const Runner<Space>& runner, const char* operation, const std::string& label, Index<Rank> extents) {
+View new_view(const Runner<Space>& runner, const char* operation, const std::string& label,
+              const Index<Rank>& extents) {
   using T = typename View::value_type;
   constexpr bool is_own = std::is_same_v<typename View::memory_space, typename Space::memory_space>;
   const bool is_by_default = runner.cache == &default_cache();
-  const auto fresh = [&] {
+  const auto fresh = [&]<class Wanted, int N>(std::type_identity<Wanted> /*type*/, const Index<N>& wanted) {
     if constexpr (is_own) {
-      return allocate<View>(operation, label, extents, runner.instance);
+      return allocate<Wanted>(operation, label, wanted, runner.instance);
     } else {
-      return allocate<View>(operation, label, extents);
+      return allocate<Wanted>(operation, label, wanted);
     }
   };
-  if (runner.cache == nullptr || Text<T> || (is_by_default && !is_own)) return fresh();
+  if (runner.cache == nullptr || Text<T> || (is_by_default && !is_own))
+    return fresh(std::type_identity<View>{}, extents);
 
-  checked_bytes(operation, extents, sizeof(T));
-  const index_t rows = Rank > 0 ? extents[0] : 1;
-  MemoryCache::Kind kind{&type_tag<View>, device_of(runner.instance),
-                         static_cast<std::size_t>(product(extents, 1)) * sizeof(T)};
-  for (int axis = 1; axis < Rank; ++axis) kind.row_extents.at(static_cast<std::size_t>(axis)) = extents[axis];
-  const MemoryCache::Block block = runner.cache->take(kind, rows, [&](index_t room) -> MemoryCache::Block {
-    extents[0] = room;
-    const View view = fresh();
-    return {{view.data(), Owner::of(view)},
-            [](const Owner& kept) { return static_cast<const View*>(kept.get())->use_count() > 1; }};
-  });
+  using Flat = DynamicView<T, 1, Kokkos::LayoutRight, typename View::memory_space>;
+  require_view_extents(operation, extents, sizeof(T));
+  const auto make = [&](index_t length) -> MemoryCache::Block {
+    const Flat flat = fresh(std::type_identity<Flat>{}, Index<1>{length});
+    return {{flat.data(), Owner::of(flat)},
+            [](const Owner& kept) { return static_cast<const Flat*>(kept.get())->use_count() > 1; }};
+  };
+  const MemoryCache::Block block =
+      runner.cache->take({&type_tag<Flat>, device_of(runner.instance), sizeof(T)}, product(extents), make);
   // A program that knows of no cache may drop a tensor while its own kernel reads it on any instance, since freeing
   // waits.
   if (block.is_reused && is_by_default) Kokkos::fence();
 
-  const View& whole = *static_cast<const View*>(block.owner.get());
-  if constexpr (Rank == 0) {
-    return whole;
-  } else {
-    return leading_rows(whole, rows, std::make_integer_sequence<int, Rank - 1>{});
-  }
+  const Flat& flat = *static_cast<const Flat*>(block.owner.get());
+  return owning_with(flat, make_view<View>(operation, flat.data(), extents));
 }
 
 template <class AnyTensor, Executor On>

@@ -233,7 +233,7 @@ Counting<typename N::value_type> lower_op(AnyCall& /*call*/, op::Arange /*arange
 template <class AnyCall, class MemorySpace, class N>
 SegmentIds lower_op(AnyCall& call, const op::PlanIds<MemorySpace>& ids, const N& node) {
   const Plan& plan = ids.plan();
-  call.keep_operand(plan.grouping.offsets, ids.owner);
+  call.keep_operand(plan.grouping.offsets, ids.owner, &plan);
   return {{}, plan.ids.data, plan.grouping.offsets, plan.signposts.data, plan.signpost_shift, step_along<0>(node)};
 }
 

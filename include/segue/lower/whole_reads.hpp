@@ -45,7 +45,8 @@ bool reads_every_entry(const N& reduction) {
   using By = decltype(reduction.op().by);
   if (reduction.size() == 0) return false;
   if constexpr (std::is_same_v<By, op::ByPlan>) {
-    return operand<1>(reduction).op().plan().grouping.order == nullptr;
+    const Plan& plan = operand<1>(reduction).op().plan();
+    return plan.grouping.order == nullptr && !plan.may_have_failed;
   } else if constexpr (N::operand_count == 2) {
     return By::policy == BadIndex::error;
   } else {

@@ -38,7 +38,7 @@ auto size_or_inferred(const Space& instance, const char* operation, const Ids& i
     return given_size(operation, rest...);
   } else if constexpr (std::is_same_v<Space, AnyInstance>) {
     using Default = DefaultSpaceFor<Ids>;
-    const Default reader = default_instance<Default>(operation);
+    const auto reader = default_instance<Default>(operation);
     // A kernel on any instance may still be writing the ids.
     if constexpr (is_device<Default> || is_asynchronous<Default>) Kokkos::fence();
     return size_from_ids<IsLast>(reader, ids);

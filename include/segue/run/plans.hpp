@@ -24,6 +24,7 @@ auto make_segments(const Space& instance, const char* operation, index_t segment
   });
   for_each_if_failed(instance, plan_label, segments + 1, FillIndices{offsets.data(), 0});
   for_each_if_failed(instance, plan_label, segments, FillIndices{counts.data(), 0});
+  plan.may_have_failed = runner_of(instance).backlog != nullptr;
   plan.grouping.offsets_owner = Owner::of(offsets.view());
   return Segments<typename Space::memory_space>(Owner::of(std::move(plan)), offsets, counts);
 }
@@ -34,7 +35,7 @@ auto segments_by(const Space& instance, Name name, const By& by, const Ids& ids)
   const auto kept = new_tensor<Vector>(instance, name.operation, "segue::plan_ids", shape(ids.size()));
   const Buffer<index_t> plan_ids{kept.data(), Owner::of(kept.view())};
   const Plan empty{{{by.segments, ids.size()}, {}, {}}, {plan_ids.data, plan_ids.owner}, {}};
-  const auto plan = make_segments(instance, name.operation, by.segments, empty, [&](auto& call, index_t* offsets) {
+  auto plan = make_segments(instance, name.operation, by.segments, empty, [&](auto& call, index_t* offsets) {
     return plan_from_ids(call, name, by, untangled(call, ids), offsets, plan_ids);
   });
   for_each_if_failed(instance, plan_label, ids.size(), FillIndices{kept.data(), -1});
@@ -53,8 +54,9 @@ auto segments(const Space& instance, const Ids& ids, const Rest&... rest) {
              detail::is_size_then_options<detail::option::for_ids, Rest...>)
   {
     const auto& node = detail::to_node(ids);
-    return detail::segments_by(instance, {"segments", ""},
-                               detail::by_sorted_ids(instance, "segments", node, rest...).first, node);
+    const auto runner = detail::has_size<Rest...> ? detail::runner_of(instance) : detail::settled(instance);
+    return detail::segments_by(runner, {"segments", ""}, detail::by_sorted_ids(runner, "segments", node, rest...).first,
+                               node);
   }
 }
 

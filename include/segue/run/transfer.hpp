@@ -27,8 +27,8 @@ auto copy_to(const Space& instance, const From& from) {
   using T = typename From::value_type;
   constexpr bool leaves_device = !std::is_same_v<MemorySpace, typename Space::memory_space>;
   const auto runner = leaves_device ? settled(instance) : runner_of(instance);
-  const auto to = new_tensor<Tensor<T, typename From::shape_type, MemorySpace>>(runner, "to_space", "segue::to_space",
-                                                                                from.shape());
+  auto to = new_tensor<Tensor<T, typename From::shape_type, MemorySpace>>(runner, "to_space", "segue::to_space",
+                                                                          from.shape());
   const auto size = static_cast<std::size_t>(from.size());
   run_call(runner, [&](auto& call) {
     keep_tensor(call, from);

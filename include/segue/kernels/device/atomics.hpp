@@ -132,7 +132,7 @@ void reduce_in_own_order(DeviceCall<Space>& call, Schedule /*atomics*/, const ch
                          bool refuses_bad, const Store& store) {
   using Total = typename R::Total;
   using Kernel = AtomicKernel<typename DeviceCall<Space>::Team, R, E, Ids>;
-  constexpr index_t max_scratch_cells = 32768 / sizeof(typename Kernel::Local);
+  constexpr index_t max_scratch_cells = max_scratch_bytes / sizeof(typename Kernel::Local);
   constexpr index_t entries_per_thread = 16;
   const index_t segments = rule.limits[0];
   const index_t width = product(extents, 1);

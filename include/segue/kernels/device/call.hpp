@@ -13,6 +13,8 @@
 namespace segue::detail::inline SEGUE_TARGET {
 
 inline constexpr int max_team_size = 256;
+/// CUDA gives a team 48 kB, of which Kokkos takes some.
+inline constexpr std::size_t max_scratch_bytes = 32768;
 
 struct ClearFindings {
   Findings* findings;
@@ -80,10 +82,12 @@ class DeviceCall final : public Call {
     is_finished_ = true;
   }
 
-  /// The context's own memory needs no keeping, since its next use will be later in the same queue.
-  void keep_operand(const void* data, const Owner& owner) {
-    if (!is_deferred() || owner.get() == nullptr || runner_.backlog->operands.contains(data)) return;
-    if (!runner_.cache->contains(data)) runner_.backlog->operands.emplace(data, owner);
+  /// The context's own memory needs no keeping, since its next use will be later in the same queue. An owner of more
+  /// than `data` needs a `key` of its own.
+  void keep_operand(const void* data, const Owner& owner, const void* key = nullptr) {
+    if (key == nullptr) key = data;
+    if (!is_deferred() || owner.get() == nullptr || runner_.backlog->operands.contains(key)) return;
+    if (!runner_.cache->contains(data)) runner_.backlog->operands.emplace(key, owner);
   }
 
   auto policy(int league, int team_size, std::size_t scratch_bytes) const {

@@ -171,8 +171,10 @@ void reduce_grouped(DeviceCall<Space>& call, const char* name, const R& reducer,
                  {2 * windows.count + grouping.segments, width / N, smaller(mean_length, length),
                   width * index_t{sizeof(value_t<E>)}, is_column_major});
   };
-  // The totals of a team must fit its scratch memory.
-  constexpr int tile = E::rank > 1 && device_tile<E> <= 8 ? device_tile<E> : 1;
+  // The totals of a team must fit its scratch memory, and a tile of results its thread's registers.
+  constexpr bool fits =
+      device_tile<E> <= 8 && max_team_size * device_tile<E> * sizeof(typename R::Total) <= max_scratch_bytes;
+  constexpr int tile = E::rank > 1 && fits ? device_tile<E> : 1;
   if constexpr (E::rank > 1) extents = joined_extents(extents, fewer(data.join(extents), E::rank - 1));
   if constexpr (is_wide<E, tile>) {
     bool can = extents[E::rank - 1] % tile == 0 && store.template takes<tile>();

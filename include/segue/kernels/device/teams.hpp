@@ -96,6 +96,7 @@ template <class Space, class Work>
 void reduce_with_teams(DeviceCall<Space>& call, const Label& label, const Work& work, const ItemSizes& sizes) {
   if (sizes.items == 0) return;
   constexpr std::size_t scratch_bytes = max_team_size * sizeof(typename Work::Totals);
+  static_assert(scratch_bytes <= max_scratch_bytes);
   const auto power_of_two_within = [](index_t limit) {
     return static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(larger(limit, 1))));
   };

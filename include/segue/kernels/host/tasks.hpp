@@ -60,7 +60,7 @@ class HostCall : public Call {
   // The host throws as soon as a check fails, so nothing is ever pending.
   static void raise_failure() {}
   static void finish() {}
-  static void keep_operand(const void* /*data*/, const Owner& /*owner*/) {}
+  static void keep_operand(const void* /*data*/, const Owner& /*owner*/, const void* /*key*/ = nullptr) {}
 
  private:
   /// A worker's own run of tasks. Neighbouring tasks write the same huge pages, so a worker finishes its own run before
