@@ -44,11 +44,30 @@ struct Operands<std::integer_sequence<int, I...>, Nodes...> : Slot<I, Nodes>... 
   using hana_tag = OperandsTag;
 };
 
+/// A type that stands for the node `N` and hides its template arguments. Compilers walk every path through those, to
+/// look up a function or to print a name, which in a deep network never ends. They do not look into a local class.
+template <class N>
+auto sealed() {
+  struct Sealed : N {};
+  return std::type_identity<Sealed>{};
+}
+
+template <class N, bool IsSealed>
+struct SealedIf : std::type_identity<N> {};
+template <class N>
+struct SealedIf<N, true> : decltype(sealed<N>()) {};
+
+/// How a node's type names its operand `N`. `open_t` goes back.
+template <class N, bool IsSealed = N::measure.is_tangled>
+using below_t = typename SealedIf<N, IsSealed>::type;
+template <class Below>
+using open_t = typename Below::node_type;
+
 /// An inert operation and its operands. Every expression is a `Node`. Copies share the operands, so a copy is small and
 /// cheap however deep the tree is, and the operands' address is the node's identity.
 template <class Op, class T, class S, class... Below>
 class Node {
-  using Held = Operands<std::make_integer_sequence<int, static_cast<int>(sizeof...(Below))>, Below...>;
+  using Held = Operands<std::make_integer_sequence<int, static_cast<int>(sizeof...(Below))>, open_t<Below>...>;
 
  public:
   using node_type = Node;
@@ -62,7 +81,7 @@ class Node {
       : operand_count == 0        ? Measure{}
                                   : measure_above(IsStage<Op>, std::is_base_of_v<NeedsGraph, Op>, Below::measure...);
 
-  SEGUE_NOINLINE Node(Name name, const Op& op, const S& shape, const Below&... below)
+  SEGUE_NOINLINE Node(Name name, const Op& op, const S& shape, const open_t<Below>&... below)
       : name_(name), op_(op), shape_(shape) {
     checked_size(name.operation, shape.extents());
     if constexpr (operand_count > 0) operands_ = Owner::adopting(new Held{{below}...});
@@ -114,7 +133,7 @@ auto make_node(Name name, const Op& op, const S& shape, const Below&... below) {
   if constexpr (((Below::measure.whole.depth >= max_depth) || ...)) {
     return Node<TooDeep, T, S>{name, {}, shape};
   } else {
-    return Node<Op, T, S, Below...>{name, op, shape, below...};
+    return Node<Op, T, S, below_t<Below>...>{name, op, shape, below...};
   }
 }
 
@@ -139,15 +158,6 @@ Node<Op, T, NewShape, Below...> restated(const Node<Op, T, S, Below...>& node) {
   return {node, node.name()};
 }
 
-/// A node for a `std::tuple`. To make one, g++ walks every path through the template arguments of its elements, which
-/// in a deep network never ends. It does not look into a member class.
-template <class N>
-struct Sealed {
-  struct Type : N {
-    explicit Type(const N& node) : N(node) {}
-  };
-};
-
 template <class T>
 inline constexpr bool is_node = requires { requires std::is_same_v<decltype(T::measure), const Measure>; };
 
@@ -156,7 +166,7 @@ template <template <class> class Test, class N>
 inline constexpr bool any_node = false;
 template <template <class> class Test, class Op, class T, class S, class... Below>
 inline constexpr bool any_node<Test, Node<Op, T, S, Below...>> =
-    Test<Node<Op, T, S, Below...>>::value || (any_node<Test, Below> || ...);
+    Test<Node<Op, T, S, Below...>>::value || (any_node<Test, open_t<Below>> || ...);
 
 }  // namespace segue::detail::inline SEGUE_TARGET
 

@@ -12,7 +12,7 @@ namespace segue::detail::inline SEGUE_TARGET {
 /// The first operand for which `Test<Operand>::value` holds.
 template <template <class> class Test, class Op, class T, class S, class... Below>
 const auto& first_operand_if(const Node<Op, T, S, Below...>& node) {
-  constexpr std::array holds{Test<Below>::value...};
+  constexpr std::array holds{Test<open_t<Below>>::value...};
   return operand<static_cast<int>(std::ranges::find(holds, true) - holds.begin())>(node);
 }
 

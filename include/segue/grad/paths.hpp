@@ -60,7 +60,7 @@ template <class V, class N>
 inline constexpr bool reaches = false;
 template <class V, class Op, class T, class S, class... Operands>
 inline constexpr bool reaches<V, Node<Op, T, S, Operands...>> =
-    Inexact<T> && !has_zero_slope<Op> && (V::template is_target<Op> || (reaches<V, Operands> || ...));
+    Inexact<T> && !has_zero_slope<Op> && (V::template is_target<Op> || (reaches<V, open_t<Operands>> || ...));
 
 /// Bit `i` tells whether a gradient flows into a node's operand `i`.
 template <class V, class N>
@@ -69,7 +69,7 @@ template <class V, class Op, class T, class S, class... Operands>
 inline constexpr unsigned reached_operands<V, Node<Op, T, S, Operands...>> = [] {
   unsigned bits = 0;
   unsigned i = 0;
-  ((bits |= (reaches<V, Operands> ? 1U : 0U) << i++), ...);
+  ((bits |= (reaches<V, open_t<Operands>> ? 1U : 0U) << i++), ...);
   return bits;
 }();
 
@@ -79,7 +79,7 @@ inline constexpr bool on_path = false;
 template <class V, template <class> class Test, class Op, class T, class S, class... Operands>
   requires(reaches<V, Node<Op, T, S, Operands...>> && (V::count > 1 || !V::template is_target<Op>))
 inline constexpr bool on_path<V, Test, Node<Op, T, S, Operands...>> =
-    Test<Node<Op, T, S, Operands...>>::value || (on_path<V, Test, Operands> || ...);
+    Test<Node<Op, T, S, Operands...>>::value || (on_path<V, Test, open_t<Operands>> || ...);
 
 template <class Op>
 inline constexpr bool is_users = false;
@@ -108,12 +108,13 @@ struct IsFirstOrderOnly {
   template <class N>
   struct Test : std::is_same<op_t<N>, op::Apply<fn::FirstOrderOnly>> {};
   template <class Inner, class T, class S, class E, class Upstream>
-  struct Test<Node<op::Backward<Inner>, T, S, E, Upstream>> : std::bool_constant<on_path<Inner, IsProduct, E>> {};
+  struct Test<Node<op::Backward<Inner>, T, S, E, Upstream>> : std::bool_constant<on_path<Inner, IsProduct, open_t<E>>> {
+  };
 };
 
 namespace fn {
 
-/// Marks rows that other MPI ranks computed from their own `Table`, which is a `Sealed` node. They are plain values by
+/// Marks rows that other MPI ranks computed from their own `Table`, which is a sealed node. They are plain values by
 /// now, so only this type still tells which variables they depend on.
 template <class Table>
 struct Remote : Marker {};
@@ -132,7 +133,7 @@ struct RemoteUses {
 
 template <class V, class Table>
 inline constexpr bool is_remote_use<V, op::Apply<fn::Remote<Table>>> =
-    reaches<V, typename Table::node_type> || reaches<RemoteUses<V>, typename Table::node_type>;
+    reaches<V, open_t<Table>> || reaches<RemoteUses<V>, open_t<Table>>;
 
 /// On how many paths a gradient flows from the node `N` to a node for which `Ends` holds.
 template <class V, template <class> class Ends, class N>
@@ -140,7 +141,7 @@ inline constexpr index_t paths_to = 0;
 template <class V, template <class> class Ends, class Op, class T, class S, class... Operands>
   requires(reaches<V, Node<Op, T, S, Operands...>>)
 inline constexpr index_t paths_to<V, Ends, Node<Op, T, S, Operands...>> =
-    Ends<Node<Op, T, S, Operands...>>::value ? 1 : smaller((0 + ... + paths_to<V, Ends, Operands>), 1'000);
+    Ends<Node<Op, T, S, Operands...>>::value ? 1 : smaller((0 + ... + paths_to<V, Ends, open_t<Operands>>), 1'000);
 
 /// Finds a gather or a stage whose type lies on several paths from `Root`, so that it may be one node.
 template <class V, class Root>
@@ -182,7 +183,7 @@ inline constexpr bool is_only_gathered = true;
 template <class V, class Op, class T, class S, class... Operands>
   requires(reaches<V, Node<Op, T, S, Operands...>> && !gathers_rows_of<V, Node<Op, T, S, Operands...>>)
 inline constexpr bool is_only_gathered<V, Node<Op, T, S, Operands...>> =
-    !V::template is_target<Op> && (is_only_gathered<V, Operands> && ...);
+    !V::template is_target<Op> && (is_only_gathered<V, open_t<Operands>> && ...);
 
 /// Finds a use of the variable whose element type, rank or static extents differ from those of `Use`.
 template <class V, class Use>

@@ -35,11 +35,6 @@ auto gradient_from(const E& e, const Pass& pass) {
                                                       first_use<Named<Name>>(e).shape(), pass));
 }
 
-template <class N>
-auto sealed(const N& node) {
-  return typename Sealed<N>::Type(node);
-}
-
 template <class V, class E, class U>
 consteval bool can_spell_out() {
   if constexpr (has_few_paths<V, E, U>()) {
@@ -65,7 +60,7 @@ auto gradients(const E& e, const U& upstream) {
   (require_one_shape<Names>("vjp", e), ...);
   if constexpr (sizeof...(Names) > 1) {
     const auto pass = backward_pass<Names...>(e, upstream);
-    return std::tuple{sealed(gradient_from<Names>(e, pass))...};
+    return std::tuple{gradient_from<Names>(e, pass)...};
   } else if constexpr (can_spell_out<Named<Names...>, E, U>()) {
     return spelt_out_gradient<Named<Names...>>(e, upstream);
   } else {

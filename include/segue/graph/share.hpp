@@ -38,8 +38,9 @@ template <class Op, class T, class S>
 inline constexpr index_t fused_operations<Node<Op, T, S>> = is_read_in_blocks<Op> ? max_fused_in_gradient + 1 : 0;
 template <class Op, class T, class S, class First, class... Rest>
   requires(!IsStage<Op> && !is_gradient<Op>)
-inline constexpr index_t fused_operations<Node<Op, T, S, First, Rest...>> = smaller(
-    ((is_gather<Op> ? 1 : 1 + fused_operations<First>)+... + fused_operations<Rest>), max_fused_in_gradient + 1);
+inline constexpr index_t fused_operations<Node<Op, T, S, First, Rest...>> =
+    smaller(((is_gather<Op> ? 1 : 1 + fused_operations<open_t<First>>)+... + fused_operations<open_t<Rest>>),
+            max_fused_in_gradient + 1);
 
 template <class N>
 inline constexpr bool is_fused =

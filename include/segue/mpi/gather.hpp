@@ -45,7 +45,7 @@ using IsMarker = std::bool_constant<is_marker<op_t<N>>>;
 template <class X, class Rows>
 auto remote_rows_of(const Rows& rows) {
   if constexpr (any_node<IsMarker, X>) {
-    return apply_node<element_t<X>>({"remote_rows", "Identity"}, fn::Remote<typename Sealed<X>::Type>{}, to_node(rows));
+    return apply_node<element_t<X>>({"remote_rows", "Identity"}, fn::Remote<below_t<X, true>>{}, to_node(rows));
   } else {
     return rows;
   }

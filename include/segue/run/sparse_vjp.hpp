@@ -117,7 +117,7 @@ auto sparse_gradient(const Runner<Space>& runner, const E& e, const U& upstream)
       result = hana::unpack(arrivals<V, GathersRowsOf<V>::template Test>(e, upstream),
                             [&](const auto&... arrival) { return sum_arrivals(runner, call, use, arrival...); });
     } else {
-      using Pass = Node<op::Backward<SparselyNamed<Name>>, element_t<E>, Shape<>, E, U>;
+      using Pass = Node<op::Backward<SparselyNamed<Name>>, element_t<E>, Shape<>, below_t<E>, below_t<U>>;
       result = sum_swept(runner, call, use, Pass{sparse_name, {}, {}, e, upstream});
     }
   });
