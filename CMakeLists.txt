@@ -26,6 +26,11 @@ target_link_libraries(segue PUBLIC segue::hana INTERFACE Kokkos::kokkos segue::x
 target_include_directories(segue SYSTEM INTERFACE
   $<BUILD_INTERFACE:$<TARGET_PROPERTY:Kokkos::kokkos,INTERFACE_INCLUDE_DIRECTORIES>>)
 
+add_library(segue_matmul INTERFACE)
+add_library(segue::matmul ALIAS segue_matmul)
+set_target_properties(segue_matmul PROPERTIES EXPORT_NAME matmul)
+target_link_libraries(segue_matmul INTERFACE segue::segue segue::matmul_dependencies)
+
 include(cmake/OwnPrograms.cmake)
 target_compile_options(segue PRIVATE $<TARGET_PROPERTY:segue_own_flags,INTERFACE_COMPILE_OPTIONS>)
 

@@ -1,8 +1,10 @@
-# Provides Kokkos::kokkos, segue::hana and segue::xsimd: the user's own if there are any, else pinned ones from Debian.
+# Provides Kokkos::kokkos, segue::hana, segue::xsimd and segue::matmul_dependencies: the user's own if there are any,
+# else pinned ones from Debian.
 # For each one that had to be got, segue_fetched_<name> is its folder, and the install rules bundle it.
 
 include("${CMAKE_CURRENT_LIST_DIR}/DependencyStore.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/HeaderDependencies.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/MatmulDependencies.cmake")
 
 # An earlier configuration caches the store's package, which must not then pass for one of the user's.
 function(segue_forget_stored_package name)
@@ -62,6 +64,36 @@ endif()
 segue_import_headers(segue::hana "${SEGUE_HANA_INCLUDE_DIR}")
 segue_import_headers(segue::xsimd "${SEGUE_XSIMD_INCLUDE_DIR}")
 segue_add_device_flags()
+
+block(PROPAGATE segue_fetched_eigen)
+  set(required FALSE)
+  if(SEGUE_BUILD_TESTS OR SEGUE_BUILD_EXAMPLES OR SEGUE_BUILD_BENCHMARKS)
+    set(required TRUE)
+  endif()
+  segue_find_eigen(eigen)
+  if(NOT eigen)
+    set(name eigen-3.4.0)
+    set(entry "${SEGUE_DEPENDENCY_DIR}/${name}")
+    # A mirror can be slow to fail, so a project that may not need Eigen waits for that only once.
+    if(NOT EXISTS "${entry}" AND (required OR NOT segue_eigen_download_failed))
+      execute_process(COMMAND "${CMAKE_COMMAND}" -Dname=${name} "-DSEGUE_DEPENDENCY_DIR=${SEGUE_DEPENDENCY_DIR}"
+                              "-DPROJECT_BINARY_DIR=${PROJECT_BINARY_DIR}"
+                              -P "${CMAKE_CURRENT_LIST_DIR}/DownloadEigen.cmake"
+                      RESULT_VARIABLE status ERROR_FILE "${PROJECT_BINARY_DIR}/eigen-download.log")
+      set(segue_eigen_download_failed "${status}" CACHE INTERNAL "")
+    endif()
+    if(EXISTS "${entry}")
+      set(segue_fetched_eigen "${entry}")
+      set(eigen "${entry}/include/eigen3")
+    else()
+      message(STATUS "segue: no Eigen, so segue::matmul cannot be linked; see ${PROJECT_BINARY_DIR}/eigen-download.log")
+    endif()
+  endif()
+  segue_import_matmul_dependencies("${eigen}" problem)
+  if(problem AND required)
+    message(FATAL_ERROR "segue's tests, examples and benchmarks use segue::matmul. ${problem}")
+  endif()
+endblock()
 
 if(SEGUE_BUILD_TESTS AND NOT TARGET Catch2::Catch2)
   segue_forget_stored_package(Catch2)

@@ -9,6 +9,7 @@ set(bundled_dir ${CMAKE_INSTALL_LIBDIR}/segue)
 set(licences_dir ${CMAKE_INSTALL_DOCDIR}/licences)
 
 install(TARGETS segue EXPORT segueTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS segue_matmul EXPORT segueTargets)
 install(DIRECTORY include/segue TYPE INCLUDE)
 install(EXPORT segueTargets NAMESPACE segue:: DESTINATION ${package_dir})
 if(SEGUE_ENABLE_MPI)
@@ -21,7 +22,7 @@ configure_package_config_file(cmake/segueConfig.cmake.in segueConfig.cmake
   INSTALL_DESTINATION ${package_dir} PATH_VARS bundled_dir NO_SET_AND_CHECK_MACRO)
 write_basic_package_version_file(segueConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES "${PROJECT_BINARY_DIR}/segueConfig.cmake" "${PROJECT_BINARY_DIR}/segueConfigVersion.cmake"
-              cmake/HeaderDependencies.cmake
+              cmake/HeaderDependencies.cmake cmake/MatmulDependencies.cmake
         DESTINATION ${package_dir})
 
 if(segue_fetched_kokkos)
@@ -29,7 +30,7 @@ if(segue_fetched_kokkos)
   install(FILES "${segue_kokkos_source}/LICENSE" "${segue_kokkos_source}/Copyright.txt"
           DESTINATION ${licences_dir}/kokkos)
 endif()
-foreach(name hana xsimd)
+foreach(name hana xsimd eigen)
   if(segue_fetched_${name})
     install(DIRECTORY "${segue_fetched_${name}}/include" DESTINATION ${bundled_dir}/${name})
     file(GLOB licence "${segue_fetched_${name}}/share/doc/*/copyright")

@@ -20,14 +20,15 @@ function(segue_merge_programs library)
   add_library(${library} OBJECT "${merged}")
   list(TRANSFORM sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
   target_include_directories(${library} PRIVATE ${folders})
-  target_link_libraries(${library} PRIVATE segue::segue segue_own_flags segue_test_settings)
+  target_link_libraries(${library} PRIVATE segue::matmul segue_own_flags segue_test_settings)
   # In a namespace, main loses its implicit return.
   target_compile_options(${library} PRIVATE -Wno-error=return-type)
 endfunction()
 
 get_property(programs GLOBAL PROPERTY segue_programs)
-segue_merge_programs(segue_merged_programs TARGETS ${programs} 
-  SOURCES "${PROJECT_SOURCE_DIR}/tests/consumer/layer.cpp" "${PROJECT_SOURCE_DIR}/tests/ptx/row_kernels.cpp")
+segue_merge_programs(segue_merged_programs TARGETS ${programs}
+  SOURCES "${PROJECT_SOURCE_DIR}/tests/consumer/layer.cpp" "${PROJECT_SOURCE_DIR}/tests/consumer/product.cpp"
+          "${PROJECT_SOURCE_DIR}/tests/ptx/row_kernels.cpp")
 target_include_directories(segue_merged_programs PRIVATE "${PROJECT_SOURCE_DIR}/benchmarks")
 
 segue_merge_programs(segue_merged_mpi_programs TARGETS segue_example_pagerank_mpi segue_graph_conv_mpi)

@@ -1,6 +1,9 @@
 set(edge_list_examples graph_attention pagerank train_embeddings)
 
 segue_add_programs(segue_example names)
+if(TARGET segue_example_train_gcn)
+  target_link_libraries(segue_example_train_gcn PRIVATE segue::matmul)
+endif()
 
 add_custom_target(segue_demo COMMAND ${SEGUE_QUIETLY} $<TARGET_FILE:segue_example_quickstart> USES_TERMINAL VERBATIM)
 

@@ -15,7 +15,7 @@ target_compile_definitions(segue_test_settings INTERFACE
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
 add_executable(segue_tests ${sources})
-target_link_libraries(segue_tests PRIVATE segue::segue segue_own_flags segue_test_settings Catch2::Catch2)
+target_link_libraries(segue_tests PRIVATE segue::matmul segue_own_flags segue_test_settings Catch2::Catch2)
 # Files that are compiled together share the kernels that they have in common.
 set_target_properties(segue_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9)
 target_compile_options(segue_tests PRIVATE ${SEGUE_TEST_OPTIMIZATION})

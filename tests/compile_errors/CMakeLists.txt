@@ -1,4 +1,4 @@
-segue_add_syntax_check(segue_compile_errors_header HEADER segue/segue.hpp LIBRARIES segue::segue)
+segue_add_syntax_check(segue_compile_errors_header HEADER segue/segue.hpp LIBRARIES segue::matmul)
 set_target_properties(segue_compile_errors_header PROPERTIES EXCLUDE_FROM_ALL OFF)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -12,3 +12,9 @@ endif()
 
 add_executable(layer layer.cpp)
 target_link_libraries(layer PRIVATE segue::segue)
+
+option(WITH_MATMUL "Add the program that needs Eigen" ON)
+if(WITH_MATMUL)
+  add_executable(product product.cpp)
+  target_link_libraries(product PRIVATE segue::matmul)
+endif()

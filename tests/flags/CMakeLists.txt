@@ -2,7 +2,7 @@
 
 add_library(segue_flag_checks OBJECT fast_math_checks.cpp ../support/main.cpp)
 target_include_directories(segue_flag_checks PUBLIC ..)
-target_link_libraries(segue_flag_checks PUBLIC segue::segue segue_own_flags Catch2::Catch2)
+target_link_libraries(segue_flag_checks PUBLIC segue::matmul segue_own_flags Catch2::Catch2)
 # The expected edges of bins are products that are rounded before they are added.
 target_compile_options(segue_flag_checks PRIVATE -ffp-contract=off)
 
@@ -11,7 +11,7 @@ list(FILTER warnings INCLUDE REGEX "^-W")
 
 function(segue_add_flagged name source)
   add_library(${name} OBJECT ${source})
-  target_link_libraries(${name} PRIVATE segue::segue)
+  target_link_libraries(${name} PRIVATE segue::matmul)
   target_compile_options(${name} PRIVATE ${warnings} ${ARGN})
 endfunction()
 

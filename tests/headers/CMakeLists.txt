@@ -1,7 +1,7 @@
 # The target segue_headers_alone checks that each header compiles by itself, without a warning.
 
 segue_add_syntax_check(segue_kokkos_header HEADER Kokkos_Core.hpp
-  LIBRARIES segue::segue segue_own_flags $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
+  LIBRARIES segue::matmul segue_own_flags $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
 
 set(include_dir "${PROJECT_SOURCE_DIR}/include")
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${include_dir}" "${include_dir}/*.hpp")

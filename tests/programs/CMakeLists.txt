@@ -1,4 +1,4 @@
-segue_add_programs(segue_program names segue_test_settings)
+segue_add_programs(segue_program names segue::matmul segue_test_settings)
 
 # A device promises the same bits on every run. Where OpenMP stands in for one, another thread count is another device.
 if(SEGUE_TEST_DEVICE_SCHEDULES)
