@@ -12,8 +12,9 @@ from driver.options import Options, parse
 from driver.progress import say
 from driver.worker import WorkerError, Workers
 
-RUNNERS = dict.fromkeys(comparison_suites.SUITES, comparison_suites.run) | {
-    "programs": programs_suite.run,
+RUNNERS = {
+    **dict.fromkeys(comparison_suites.SUITES, comparison_suites.run),
+    **dict.fromkeys(programs_suite.SUITES, programs_suite.run),
     "scaling": scaling_suite.run,
     "compile": compile_suite.run,
 }

@@ -10,6 +10,8 @@ TOLERANCE = 1e-3
 TIGHTER_TOLERANCE = dict.fromkeys(("pair_force", "force_loss", "cell_deposit", "cell_gather"), 1e-9)
 # Rounding decides on which side of relu's kink a sum near 0 falls, and the few gradients that it feeds then jump.
 SHARE_EXCUSED = {"graph_conv_gradient": 1e-4}
+# About one hidden value flips in that way at full size, and moves a whole column of w1's gradient by up to this much.
+LOOSER_TOLERANCE = {"gcn_step_dense": 2e-2}
 # Comparing a block at a time keeps the temporaries in the cache.
 BLOCK_ELEMENTS = 1 << 16
 
@@ -34,7 +36,7 @@ def _count_differences(actual: Array, expected: Array, tolerance: float) -> int:
 def disagreement(operation: str, actual: list[Array], expected: list[Array]) -> str | None:
     if len(actual) != len(expected):
         return f"{len(actual)} outputs instead of {len(expected)}"
-    tolerance = TIGHTER_TOLERANCE.get(operation, TOLERANCE)
+    tolerance = (TIGHTER_TOLERANCE | LOOSER_TOLERANCE).get(operation, TOLERANCE)
     for position, (found, wanted) in enumerate(zip(actual, expected, strict=True)):
         if found.squeeze().shape != wanted.squeeze().shape:
             return f"output {position} has shape {found.shape} instead of {wanted.shape}"

@@ -9,18 +9,22 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from driver import fluid
+from driver import citations, fluid
 
 Array = NDArray[Any]
+Distribution = Literal["normal", "glorot", "unit", "ones", "uniform", "sorted", "even", "uneven", "zipf", "equal"]
 FluidPart = Literal["positions", "i", "j", "potential"]
+MatrixPart = Literal[
+    "adjacency.rows", "adjacency.columns", "adjacency.values", "words.rows", "words.columns", "words.values"
+]
 ZIPF_EXPONENT = 1.7
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """`limit` bounds the integer distributions from above. For a part of the fluid it is the number of atoms."""
+    """`limit` bounds the integer distributions from above. It counts the atoms of a fluid, or a matrix's rows."""
 
-    distribution: Literal["normal", "unit", "ones", "uniform", "sorted", "even", "zipf", "equal"] | FluidPart
+    distribution: Distribution | FluidPart | MatrixPart
     shape: tuple[int, ...]
     dtype: str
     limit: int = 0
@@ -36,6 +40,8 @@ class Recipe:
         match self.distribution:
             case "normal":
                 values = random.standard_normal(self.shape, dtype=real)
+            case "glorot":
+                values = random.uniform(-1, 1, self.shape) * math.sqrt(6 / sum(self.shape))
             case "unit":
                 values = random.random(self.shape, dtype=real)
             case "ones":
@@ -47,12 +53,18 @@ class Recipe:
                 values = np.repeat(np.arange(self.limit, dtype=self.dtype), lengths)
             case "even":
                 values = np.arange(count) * self.limit // count
+            case "uneven":
+                lengths = random.multinomial(count, random.dirichlet(np.ones(self.limit)))
+                values = np.repeat(np.arange(self.limit, dtype=self.dtype), lengths)
             case "zipf":
                 values = np.sort((random.zipf(ZIPF_EXPONENT, count) - 1) % self.limit)
             case "equal":
                 values = np.full(self.shape, self.limit // 2, self.dtype)
             case "positions" | "i" | "j" | "potential":
                 values = getattr(fluid.make(self.limit), self.distribution)
+            case _:
+                matrix, part = self.distribution.split(".")
+                values = getattr(getattr(citations, matrix)(self.limit, count), part)
         return values.astype(self.dtype, copy=False)
 
 

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from driver import fluid
+from driver import citations, fluid
 from driver.inputs import Inputs, Recipe
 
-Lengths = Literal["sorted", "even", "zipf"]
+Lengths = Literal["sorted", "even", "uneven", "zipf"]
 
 
 @dataclass(frozen=True)
 class Problem:
-    """`program` is segue's executable, and `size` counts segments, bins, nodes or atoms, or a grid's side."""
+    """`program` is segue's executable, and `size` counts segments, bins, nodes, atoms or rows, or a grid's side."""
 
     program: str
     operation: str
@@ -153,3 +153,54 @@ def cell_deposit(particles: int, side: int) -> Problem:
 
 def cell_gather(particles: int, side: int) -> Problem:
     return Problem("cell_gather", "cell_gather", side, _particles(particles) | {"grid": DOUBLE.normal(side**3)})
+
+
+def _gcn(nodes: int, links: int, widths: tuple[int, int, int], training: int) -> Inputs:
+    entries = (2 * links + nodes,)
+    return {
+        "dst": Recipe("adjacency.rows", entries, USUAL.index, nodes),
+        "src": Recipe("adjacency.columns", entries, USUAL.index, nodes),
+        "w": Recipe("adjacency.values", entries, USUAL.real, nodes),
+        "w1": Recipe("glorot", widths[:2], USUAL.real),
+        "w2": Recipe("glorot", widths[1:], USUAL.real),
+        "training": USUAL.ascending(nodes, training, "even"),
+        "labels": USUAL.uniform(widths[2], training),
+    }
+
+
+def gcn_step_sparse(nodes: int, links: int, word_pairs: int, hidden: int, classes: int, training: int) -> Problem:
+    features = {
+        "papers": Recipe("words.rows", (word_pairs,), USUAL.index, nodes),
+        "words": Recipe("words.columns", (word_pairs,), USUAL.index, nodes),
+        "shares": Recipe("words.values", (word_pairs,), USUAL.real, nodes),
+    }
+    model = _gcn(nodes, links, (citations.VOCABULARY, hidden, classes), training)
+    return Problem("gcn_step", "gcn_step_sparse", nodes, features | model)
+
+
+def gcn_step_dense(nodes: int, links: int, widths: tuple[int, int, int], training: int) -> Problem:
+    inputs = {"x": USUAL.normal(nodes, widths[0])} | _gcn(nodes, links, widths, training)
+    return Problem("gcn_step", "gcn_step_dense", nodes, inputs)
+
+
+def matmul(rows: int, inner: int, columns: int) -> Problem:
+    return Problem("products", "matmul", rows, {"a": USUAL.normal(rows, inner), "b": USUAL.normal(inner, columns)})
+
+
+def transposed_matmul(rows: int, inner: int, columns: int) -> Problem:
+    inputs = {"a": USUAL.normal(inner, rows), "b": USUAL.normal(inner, columns)}
+    return Problem("products", "transposed_matmul", rows, inputs)
+
+
+def gathered_matmul(rows: int, inner: int, columns: int) -> Problem:
+    inputs = matmul(rows, inner, columns).inputs | {"indices": USUAL.uniform(rows, rows)}
+    return Problem("products", "gathered_matmul", rows, inputs)
+
+
+def segment_matmul(rows: int, width: int, n: int) -> Problem:
+    inputs = {
+        "a": USUAL.normal(rows, width),
+        "ids": USUAL.ascending(n, rows, "uneven"),
+        "weights": USUAL.normal(n, width, width),
+    }
+    return Problem("products", "segment_matmul", n, inputs)

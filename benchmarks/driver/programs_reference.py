@@ -50,9 +50,37 @@ def _cell_gather(side: int, positions: Array, grid: Array) -> list[Array]:
     return [np.sum([grid[cells] * weights for cells, weights in _corners(side, positions)], axis=0)]
 
 
+def _sparse_product(n: int, rows: Array, columns: Array, values: Array, dense: Array) -> Array:
+    return np.stack([np.bincount(rows, values * column[columns], n) for column in dense.T], axis=1)
+
+
+def _gcn_gradients(
+    n: int, projected: Array, dst: Array, src: Array, w: Array, w2: Array, training: Array, labels: Array
+) -> tuple[Array, Array]:
+    """By `projected`, which is the features times w1, and by w2."""
+    hidden = np.maximum(_sparse_product(n, dst, src, w, projected), 0)
+    odds = np.exp(_sparse_product(n, dst, src, w, hidden @ w2)[training])
+    to_logits = np.zeros((n, w2.shape[1]))
+    to_logits[training] = (odds / odds.sum(axis=1, keepdims=True) - np.eye(w2.shape[1])[labels]) / len(training)
+    to_product = _sparse_product(n, src, dst, w, to_logits)
+    return _sparse_product(n, src, dst, w, (to_product @ w2.T) * (hidden > 0)), hidden.T @ to_product
+
+
+def _gcn_step_sparse(n: int, papers: Array, words: Array, shares: Array, w1: Array, **rest: Array) -> list[Array]:
+    to_projected, to_w2 = _gcn_gradients(n, _sparse_product(n, papers, words, shares, w1), **rest)
+    return [_sparse_product(len(w1), words, papers, shares, to_projected), to_w2]
+
+
+def _gcn_step_dense(n: int, x: Array, w1: Array, **rest: Array) -> list[Array]:
+    to_projected, to_w2 = _gcn_gradients(n, x @ w1, **rest)
+    return [x.T @ to_projected, to_w2]
+
+
 OPERATIONS: dict[str, Callable[..., list[Array]]] = {
     "pair_force": _pair_force,
     "force_loss": _force_loss,
     "cell_deposit": _cell_deposit,
     "cell_gather": _cell_gather,
+    "gcn_step_sparse": _gcn_step_sparse,
+    "gcn_step_dense": _gcn_step_dense,
 }

@@ -86,6 +86,10 @@ def _deposit(n: int, position: Array, velocity: Array) -> list[Array]:
     return [np.bincount(bins, velocity * velocity, n)]
 
 
+def _segment_matmul(n: int, a: Array, ids: Array, weights: Array) -> list[Array]:
+    return [np.concatenate([a[ids == segment] @ weights[segment] for segment in range(n)])]
+
+
 _OPERATIONS: dict[str, Callable[..., list[Array]]] = {
     "segment_sum": lambda n, data, ids: [_sum_by(n, ids, data)],
     "unsorted_segment_sum": lambda n, data, ids: [_sum_by(n, ids, data)],
@@ -102,6 +106,10 @@ _OPERATIONS: dict[str, Callable[..., list[Array]]] = {
     "attention": _attention,
     "residual_12": partial(_residual_gradient, 12),
     "residual_24": partial(_residual_gradient, 24),
+    "matmul": lambda _, a, b: [a @ b],
+    "transposed_matmul": lambda _, a, b: [a.T @ b],
+    "gathered_matmul": lambda _, a, indices, b: [a[indices] @ b],
+    "segment_matmul": _segment_matmul,
     **programs_reference.OPERATIONS,
 }
 

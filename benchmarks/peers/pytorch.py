@@ -5,7 +5,7 @@ import sys
 
 import torch
 
-from peers import pytorch_layers, pytorch_primitives, pytorch_programs
+from peers import pytorch_gcn, pytorch_layers, pytorch_primitives, pytorch_products, pytorch_programs
 from peers.protocol import Call, Calls, Operation, serve
 
 
@@ -24,7 +24,8 @@ def synchronised(operation: Operation) -> Operation:
 
 if __name__ == "__main__":
     device = torch.device(sys.argv[1])
-    operations = pytorch_primitives.OPERATIONS + pytorch_layers.OPERATIONS + pytorch_programs.OPERATIONS
+    modules = pytorch_primitives, pytorch_layers, pytorch_programs, pytorch_gcn, pytorch_products
+    operations = [operation for module in modules for operation in module.OPERATIONS]
     serve(
         f"PyTorch {torch.__version__}",
         map(synchronised, operations) if device.type == "cuda" else operations,
