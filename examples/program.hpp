@@ -3,14 +3,18 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <exception>
 #include <iostream>
+#include <memory>
 #include <segue/segue.hpp>
 #include <stdexcept>
 #include <string>
+#include <system_error>
 #include <vector>
 
 namespace sg = segue;
@@ -34,6 +38,14 @@ inline int run(int argc, char** argv, void (*body)(const Arguments&)) {
 
 inline void require(bool condition, const std::string& complaint) {
   if (!condition) throw std::runtime_error(complaint);
+}
+
+inline std::uint64_t parse_seed(const std::string& text) {
+  std::uint64_t seed = 0;
+  const char* const last = std::to_address(text.end());
+  const auto [end, error] = std::from_chars(text.data(), last, seed);
+  require(error == std::errc{} && end == last, "SEED must be a whole number, but is '" + text + "'");
+  return seed;
 }
 
 /// Names the work of its scope for Kokkos's profiling tools.

@@ -1,15 +1,10 @@
 // train_embeddings FILE [SEED]: learns node embeddings by link prediction, with one graph layer and sparse updates.
 #include <algorithm>
-#include <charconv>
 #include <cstddef>
-#include <cstdint>
 #include <iomanip>
 #include <iostream>
-#include <memory>
 #include <segue/segue.hpp>
 #include <span>
-#include <string>
-#include <system_error>
 #include <vector>
 
 #include "graph.hpp"
@@ -90,17 +85,9 @@ class Model {
   std::vector<Nodes> neighbours_;
 };
 
-std::uint64_t parse_seed(const std::string& text) {
-  std::uint64_t seed = 0;
-  const char* const last = std::to_address(text.end());
-  const auto [end, error] = std::from_chars(text.data(), last, seed);
-  examples::require(error == std::errc{} && end == last, "SEED must be a whole number, but is '" + text + "'");
-  return seed;
-}
-
 void train_embeddings(const examples::Arguments& arguments) {
   examples::require(arguments.size() == 1 || arguments.size() == 2, "usage: train_embeddings FILE [SEED]");
-  examples::Random random(arguments.size() == 2 ? parse_seed(arguments[1]) : 1);
+  examples::Random random(arguments.size() == 2 ? examples::parse_seed(arguments[1]) : 1);
   const examples::Graph graph = examples::read_graph(arguments[0]);
   const examples::LinkSplit split = examples::split_links(graph, random);
   std::cout << graph.node_count() << " nodes, " << split.training.size() << " training edges, " << split.held_out.size()

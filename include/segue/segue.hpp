@@ -13,6 +13,7 @@
 #include <segue/ops/scatter.hpp>
 #include <segue/ops/segment.hpp>
 #include <segue/ops/shaping.hpp>
+#include <segue/ops/softmax.hpp>
 #include <segue/ops/sparse_segment.hpp>
 #include <segue/ops/unsorted_segment.hpp>
 #include <segue/ops/wrap.hpp>
@@ -24,3 +25,4 @@
 #include <segue/run/sparse_vjp.hpp>
 #include <segue/run/transfer.hpp>
 #include <segue/run/unique.hpp>
+#include <segue/run/with_vjp.hpp>

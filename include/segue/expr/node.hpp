@@ -23,6 +23,12 @@ struct Stage {};
 template <class Op>
 concept IsStage = std::is_base_of_v<Stage, Op>;
 
+/// The base of stages that can hand their results, a batch at a time, to the element-wise work above them.
+struct FusableStage : Stage {};
+
+template <class Op>
+concept IsFusableStage = std::is_base_of_v<FusableStage, Op>;
+
 /// The base of operations that have no evaluator, since what they do depends on which of their operands are the same.
 struct NeedsGraph {};
 

@@ -2,6 +2,8 @@
 
 // Every public function builds its result from these operations. They hold data and do nothing.
 
+#include <cstdint>
+#include <memory>
 #include <segue/core/array.hpp>
 #include <segue/core/options.hpp>
 #include <segue/core/owner.hpp>
@@ -39,6 +41,11 @@ struct Fill {
 };
 
 struct Arange {};
+
+template <class Distribution>
+struct Random {
+  std::uint64_t seed;
+};
 
 template <class MemorySpace>
 struct PlanIds {
@@ -80,6 +87,13 @@ template <bool IsStored, unsigned Tapes>
 struct Shared {
   SharedValue* value;
   const void* vertex;
+};
+
+/// The first operand, whose upstream a user's rule turns into the gradient of the second. In a graph it has one vertex,
+/// so the rule is called once.
+template <class Rule>
+struct WithRule : NeedsGraph {
+  std::shared_ptr<const Rule> rule;
 };
 
 /// One backward pass to the variables `V`. The operands are the expression and its upstream.
@@ -158,7 +172,7 @@ struct OverEverything {};
 
 /// Reduce by index. The result holds one row for each segment, in row-major order under whatever shape its node has.
 template <class Reducer, class By>
-struct Reduce : Stage {
+struct Reduce : FusableStage {
   Reducer reducer;
   By by;
 };
@@ -184,6 +198,11 @@ template <class Op>
 inline constexpr bool is_gradient = false;
 template <class Variable>
 inline constexpr bool is_gradient<op::Gradient<Variable>> = true;
+
+template <class Op>
+inline constexpr bool has_users_rule = false;
+template <class Rule>
+inline constexpr bool has_users_rule<op::WithRule<Rule>> = true;
 
 template <class Op>
 inline constexpr bool picks_rows = false;

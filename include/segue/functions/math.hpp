@@ -58,13 +58,30 @@ struct Sigmoid : Transcendental {
   }
 };
 
-/// `exp(x - peak)`, where an infinite peak is no higher than itself, and minus infinity always gives 0.
+/// `x - peak`, where an infinite peak is no higher than itself, and minus infinity is below every peak.
+struct BelowPeak : OnPacks {
+  template <class V>
+  SEGUE_INLINE V operator()(const V& x, const V& peak) const {
+    const V gap = simd::select(x == peak, simd::constant<V>(0), V(x - peak));
+    return simd::select(x == simd::constant<V>(-plus_infinity()), x, gap);
+  }
+};
+
+/// The exponential of that.
 struct ExpBelowPeak : Transcendental {
   template <class V>
   SEGUE_INLINE V operator()(const V& x, const V& peak) const {
     const V zero = simd::constant<V>(0);
     const V power = simd::exp_of_moderate(simd::select(x == peak, zero, V(x - peak)));
     return simd::select(x == simd::constant<V>(-plus_infinity()), zero, power);
+  }
+};
+
+/// A sum of such exponentials is 0 only if they all are. With 1 in its place, their shares are 0 and not NaN.
+struct OneForZero : OnPacks {
+  template <class V>
+  SEGUE_INLINE V operator()(const V& total) const {
+    return simd::select(total == simd::constant<V>(0), simd::constant<V>(1), total);
   }
 };
 

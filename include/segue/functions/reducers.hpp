@@ -157,6 +157,12 @@ using ArgMax = Winner<T, Towards::largest>;
 template <class T>
 using ArgMin = Winner<T, Towards::smallest>;
 
+/// The largest value, which for no entries is minus infinity.
+template <class T>
+struct Peak : Max<T> {
+  SEGUE_INLINE T empty() const { return worst<T, Towards::largest>(); }
+};
+
 /// The state is the largest value, and the sum of exponentials relative to it.
 template <class T>
 struct LogSumExp : Reducer<LogSumExp<T>, T, T, simd::Pair<compute_t<T>, compute_t<T>>, simd::Pair<double, double>> {

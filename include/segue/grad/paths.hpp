@@ -88,6 +88,10 @@ inline constexpr bool is_users<op::Apply<fn::User<F>>> = true;
 template <class R, class By>
 inline constexpr bool is_users<op::Reduce<R, By>> = requires(R reducer) { reducer.custom; };
 
+template <IsStage Op>
+  requires requires(Op op) { op.rule; }
+inline constexpr bool is_users<Op> = true;
+
 template <class N>
 using IsUsers = std::bool_constant<is_users<typename N::operation_type>>;
 template <class N>
@@ -111,6 +115,16 @@ struct IsFirstOrderOnly {
   struct Test<Node<op::Backward<Inner>, T, S, E, Upstream>> : std::bool_constant<on_path<Inner, IsProduct, open_t<E>>> {
   };
 };
+
+template <class N>
+using HasUsersRule = std::bool_constant<has_users_rule<op_t<N>>>;
+
+/// Finds a backward pass that calls a user's rule.
+template <class N>
+struct CallsUsersRule : std::false_type {};
+template <class Inner, class T, class S, class E, class Upstream>
+struct CallsUsersRule<Node<op::Backward<Inner>, T, S, E, Upstream>>
+    : std::bool_constant<on_path<Inner, HasUsersRule, open_t<E>>> {};
 
 namespace fn {
 

@@ -38,6 +38,7 @@ constexpr auto winnings(const A& a, const B& b) {
 
 // clang-format off
 SEGUE_RULE_OF_1(Marker,       u)
+SEGUE_RULE_OF_1(OneForZero,   u)
 SEGUE_RULE_OF_1(Cast,         cast_unless_same<gradient_t<element_t<A>>>(u))
 SEGUE_RULE_OF_1(Negate,       -u)
 SEGUE_RULE_OF_1(Square,       chain(u, 2 * a))
@@ -56,6 +57,7 @@ SEGUE_RULE_OF_1(Cos,          chain(u, -sin(a)))
 
 SEGUE_RULE_OF_2(Add,       u,                       u)  // NOLINT(bugprone-branch-clone)
 SEGUE_RULE_OF_2(Subtract,  u,                       -u)
+SEGUE_RULE_OF_2(BelowPeak, u,                       -u)
 SEGUE_RULE_OF_2(Multiply,  chain(u, b),             chain(u, a))
 SEGUE_RULE_OF_2(Chain,     chain(u, b),             chain(a, u))
 SEGUE_RULE_OF_2(Vanishing, vanishing(u, b),         vanishing(a, u))

@@ -23,6 +23,8 @@
              !detail::on_path<detail::Named<Names>, detail::IsUsers, detail::node_t<E>>)                               \
   SEGUE_RULE(operation, "complex values have no gradient, and some lie between e and the variable",                    \
              !detail::on_path<detail::Named<Names>, detail::IsComplex, detail::node_t<E>>)                             \
+  SEGUE_RULE(operation, "a gradient through with_vjp cannot be differentiated again",                                  \
+             !detail::on_path<detail::Named<Names>, detail::CallsUsersRule, detail::node_t<E>>)                        \
   SEGUE_RULE(operation, "the gradient of a product cannot be differentiated again",                                    \
              !detail::on_path<detail::Named<Names>, detail::IsFirstOrderOnly<detail::Named<Names>>::template Test,     \
                               detail::node_t<E>>)

@@ -31,13 +31,16 @@ using IsShared = std::bool_constant<is_shared<op_t<N>>>;
 template <class N>
 inline constexpr bool is_derived = any_node<IsShared, N>;
 
+template <class Op>
+inline constexpr bool has_own_vertex = IsStage<Op> || is_gradient<Op> || has_users_rule<Op>;
+
 /// How many operations a kernel would fuse for a node. A value that comes in blocks cannot be fused at all.
 template <class N>
 inline constexpr index_t fused_operations = 0;
 template <class Op, class T, class S>
 inline constexpr index_t fused_operations<Node<Op, T, S>> = is_read_in_blocks<Op> ? max_fused_in_gradient + 1 : 0;
 template <class Op, class T, class S, class First, class... Rest>
-  requires(!IsStage<Op> && !is_gradient<Op>)
+  requires(!has_own_vertex<Op>)
 inline constexpr index_t fused_operations<Node<Op, T, S, First, Rest...>> =
     smaller(((is_gather<Op> ? 1 : 1 + fused_operations<open_t<First>>)+... + fused_operations<open_t<Rest>>),
             max_fused_in_gradient + 1);
@@ -56,7 +59,7 @@ template <class R, int Axis, int Rank>
 inline constexpr bool reduces_in_blocks<op::Reduce<R, op::AlongAxis<Axis>>, Rank> = Axis == 0 || Axis == Rank - 1;
 
 template <class Op, int I>
-inline constexpr bool is_index_operand = (IsStage<Op> || is_gather<Op>) && I == 1;
+inline constexpr bool is_index_operand = (requires(Op op) { op.by; } || is_gather<Op>) && I == 1;
 template <int Count, BadIndex Policy>
 inline constexpr bool is_index_operand<op::Flatten<Count, Policy>, 0> = true;
 
@@ -68,7 +71,7 @@ SEGUE_COLD auto with_small_operands(const B& builder, const N& node,
 template <bool IsStored = true, bool MayFuse = true, class B, class N>
 SEGUE_COLD auto small_node(const B& builder, const N& node) {
   using Op = op_t<N>;
-  constexpr bool is_border = IsStage<Op> || is_gradient<Op> || B::template is_variable<Op>;
+  constexpr bool is_border = has_own_vertex<Op> || B::template is_variable<Op>;
   constexpr bool fuses = (MayFuse || Text<typename N::value_type>) && is_fused<N>;
   if constexpr (N::operand_count == 0 && !is_shared<Op> && (fuses || IsStored)) {
     return node;

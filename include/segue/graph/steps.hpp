@@ -127,7 +127,7 @@ SEGUE_COLD Step& step_for(Graph& graph, Call* call, const Owner& held) {
     return graph.add<GivenStep>(value, static_cast<const void*>(node.op().data), Extents(node.op().strides), held);
   } else if constexpr (std::is_same_v<Op, op::Fill<T>>) {
     return fill_step(graph, static_cast<AnyCall*>(call), value.extents, node.op().value);
-  } else if constexpr (is_marker<Op>) {
+  } else if constexpr (is_marker<Op> || has_users_rule<Op>) {
     return *step_of(operand<0>(node));
   } else if constexpr (std::is_same_v<Op, op::Switch>) {
     return node.op().is_on ? *step_of(operand<0>(node))

@@ -159,7 +159,9 @@ void record([[maybe_unused]] const B& builder, [[maybe_unused]] const void* vert
             [[maybe_unused]] const Owner& small) {
   if constexpr (B::all_tapes != 0) {
     using V = typename B::Variables;
-    if constexpr (reaches<V, N>) builder.tape->record(vertex, is_variable<V, N>, small, &pull_back_recorded<B, N>);
+    // `vjp` has made sure that no upstream comes to a node without a rule.
+    if constexpr (reaches<V, N> && !on_path<V, IsUsers, N> && !on_path<V, IsComplex, N>)
+      builder.tape->record(vertex, is_variable<V, N>, small, &pull_back_recorded<B, N>);
     record<N>(builder.outer(), vertex, small);
   }
 }

@@ -5,6 +5,7 @@
 
 #include <segue/evaluators/arranged.hpp>
 #include <segue/evaluators/concatenated.hpp>
+#include <segue/evaluators/drawn.hpp>
 #include <segue/evaluators/either.hpp>
 #include <segue/evaluators/folded.hpp>
 #include <segue/evaluators/gathered.hpp>
@@ -76,8 +77,10 @@ void reduce_lowered(AnyCall& call, const N& node, const E& data, const Sink& sin
   }
 }
 
-template <class AnyCall, class N, class Sink>
-SEGUE_NOINLINE void run_reduction(AnyCall& call, const N& node, const Sink& sink) {
+// Each kind of stage overloads `run_stage`. A fusable one takes a sink, and any other the memory for its result.
+
+template <class AnyCall, class R, class By, class N, class Sink>
+SEGUE_NOINLINE void run_stage(AnyCall& call, const op::Reduce<R, By>& /*reduce*/, const N& node, const Sink& sink) {
   using Data = std::remove_cvref_t<decltype(operand<0>(node))>;
   if (AnyCall::on_device && reads_every_entry(node)) will_read_whole(call, operand<0>(node));
   if constexpr (is_read_in_blocks<op_t<Data>> && !AnyCall::on_device) {
@@ -89,13 +92,18 @@ SEGUE_NOINLINE void run_reduction(AnyCall& call, const N& node, const Sink& sink
   }
 }
 
+template <class AnyCall, class By, class N>
+void run_stage(AnyCall& call, const op::Softmax<By>& softmax, const N& node, typename N::value_type* result) {
+  const auto data = lower_for_kernel(call, operand<0>(node));
+  run_softmax(call, softmax, node, data, lower_ids(call, operand<1>(node), node.name()), result);
+}
+
 template <class AnyCall, class N>
 void store_stage(AnyCall& call, const N& node, typename N::value_type* result) {
-  if constexpr (requires { node.op().reducer; }) {
-    run_reduction(call, node, sink_to(call, result));
+  if constexpr (IsFusableStage<op_t<N>>) {
+    run_stage(call, node.op(), node, sink_to(call, result));
   } else {
-    const auto data = lower_for_kernel(call, operand<0>(node));
-    run_softmax(call, node.op(), node, data, lower_ids(call, operand<1>(node), node.name()), result);
+    run_stage(call, node.op(), node, result);
   }
 }
 
@@ -228,6 +236,11 @@ index_t step_along(const N& node) {
 template <class AnyCall, class N>
 Counting<typename N::value_type> lower_op(AnyCall& /*call*/, op::Arange /*arange*/, const N& node) {
   return {{}, step_along<0>(node)};
+}
+
+template <class AnyCall, class Distribution, class N>
+auto lower_op(AnyCall& /*call*/, op::Random<Distribution> random, const N& node) {
+  return Drawn<Distribution, typename N::value_type, N::rank>{{}, random.seed, row_major_strides(node.extents())};
 }
 
 template <class AnyCall, class MemorySpace, class N>

@@ -10,11 +10,11 @@
 
 namespace segue::detail::inline SEGUE_TARGET {
 
-/// Whether a reduction of rank `Rank` lies below nothing but element-wise functions.
+/// Whether a reduction or a matrix product of rank `Rank` lies below nothing but element-wise functions.
 template <int Rank, class N>
 inline constexpr bool has_fusable = false;
-template <int Rank, class R, class By, class T, class S, class... Operands>
-inline constexpr bool has_fusable<Rank, Node<op::Reduce<R, By>, T, S, Operands...>> = S::rank == Rank;
+template <int Rank, IsFusableStage Op, class T, class S, class... Operands>
+inline constexpr bool has_fusable<Rank, Node<Op, T, S, Operands...>> = S::rank == Rank;
 template <int Rank, class F, class T, class S, class... Operands>
 inline constexpr bool has_fusable<Rank, Node<op::Apply<F>, T, S, Operands...>> = (has_fusable<Rank, Operands> || ...);
 template <int Rank, class T, class S, class Whole>
@@ -65,7 +65,7 @@ void write(AnyCall& call, const N& node, const Target<typename N::value_type, N:
     auto work = assignment(lower(call, node, Pending<Fused>{stage.identity()}), node.extents(), target);
     const bool is_stored = call.template recall<Buffer<Result>>(result_key(stage.identity())) != nullptr;
     if (may_fuse && !is_stored && stage.shape() == node.shape()) {
-      return with_epilogue<Result>(call, work, [&](const auto& sink) { run_reduction(call, stage, sink); });
+      return with_epilogue<Result>(call, work, [&](const auto& sink) { run_stage(call, stage.op(), stage, sink); });
     }
     point_at(work.source, stored_result(call, stage));
     write_by_map(call, node.name().operation, work);

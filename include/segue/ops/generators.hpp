@@ -2,6 +2,8 @@
 
 // Lazy tensors that use no memory.
 
+#include <cstdint>
+#include <segue/functions/random.hpp>
 #include <segue/ops/operand.hpp>
 #include <type_traits>
 
@@ -46,6 +48,23 @@ auto arange(const N& n) {
     return detail::make_node<T>({"arange", "Range"}, detail::op::Arange{}, shape(length));
   }
 }
+
+#define SEGUE_RANDOM(function, tensorflow, Distribution)                                                  \
+  template <class T, index_t... StaticExtents, class Seed>                                                \
+  auto function(const Shape<StaticExtents...>& shape, const Seed& seed) {                                 \
+    SEGUE_RULE(#function, "T must be a floating-point type", detail::Real<T>)                             \
+    SEGUE_RULE(#function, "seed must be an integer", detail::Integer<Seed>)                               \
+    {                                                                                                     \
+      const detail::op::Random<detail::random::Distribution<T>> random{static_cast<std::uint64_t>(seed)}; \
+      return detail::make_node<T>({#function, tensorflow}, random, shape);                                \
+    }                                                                                                     \
+  }
+
+// An element depends only on the seed and on its row-major position.
+SEGUE_RANDOM(random_uniform, "StatelessRandomUniform", Uniform)
+SEGUE_RANDOM(random_normal, "StatelessRandomNormal", Normal)
+
+#undef SEGUE_RANDOM
 
 }  // namespace segue::inline SEGUE_TARGET
 

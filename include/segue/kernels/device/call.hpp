@@ -42,6 +42,7 @@ class DeviceCall final : public Call {
     if (!is_finished_ && !is_deferred() && !is_dry_run()) fence(instance());
   }
 
+  const Runner<Space>& runner() const { return runner_; }
   const Space& instance() const { return runner_.instance; }
   bool is_deferred() const { return runner_.backlog != nullptr; }
   Findings* findings() const { return checks_.findings.data; }

@@ -25,13 +25,18 @@ void launch(const Space& instance, const Label& label, index_t count, const F& f
 
 /// Waits for all the work before it.
 template <class Space, class T>
-T download(const Space& instance, const T* from) {
-  T value{};
+void download(const Space& instance, const T* from, T* to, std::size_t count) {
   using Device = Kokkos::View<const char*, typename Space::memory_space, Kokkos::MemoryUnmanaged>;
   using Host = Kokkos::View<char*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
-  Kokkos::deep_copy(instance, Host(reinterpret_cast<char*>(&value), sizeof value),
-                    Device(reinterpret_cast<const char*>(from), sizeof value));
+  Kokkos::deep_copy(instance, Host(reinterpret_cast<char*>(to), count * sizeof(T)),
+                    Device(reinterpret_cast<const char*>(from), count * sizeof(T)));
   fence(instance);
+}
+
+template <class Space, class T>
+T download(const Space& instance, const T* from) {
+  T value{};
+  download(instance, from, &value, 1);
   return value;
 }
 

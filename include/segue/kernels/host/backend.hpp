@@ -24,6 +24,8 @@ class HostCallOn final : public HostCall {
     if (is_asynchronous<Space> && trace == nullptr) fence(runner_.instance);
   }
 
+  MemoryCache* cache() const override { return runner_.cache; }
+
  private:
   Buffer<void> allocate(const std::string& label, index_t bytes) override { return new_bytes(runner_, label, bytes); }
 
