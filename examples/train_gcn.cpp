@@ -106,6 +106,15 @@ void train_gcn(const examples::Arguments& arguments) {
   const Weights second(hidden_units, sg::item(sg::max(labels)) + 1, seeds());
   const auto w1 = sg::variable<"w1">(first.values);
   const auto w2 = sg::variable<"w2">(second.values);
+  const auto step = [&](int epoch) {
+    const examples::Region region("step");
+    const auto log_chances = sg::log_softmax<1>(network.logits(w1, w2, dropout_rate, seeds()));
+    const auto loss = weight_decay / 2 * sg::sum(sg::square(w1)) - sg::mean(sg::gather_nd(log_chances, answers));
+    const auto [value, by_w1, by_w2] = sg::eval(context, loss, sg::vjp<"w1", "w2">(loss, 1.0F));
+    first.learn(context, by_w1, epoch);
+    second.learn(context, by_w2, epoch);
+    return sg::item(context, value);
+  };
   const auto accuracy = [&](const Indices& papers) {
     const auto guesses = sg::cast<std::int32_t>(sg::argmax<1>(network.logits(w1, w2, 0, 0)));
     return sg::item(context, sg::mean(sg::cast<float>(sg::gather(guesses == labels, papers))));
@@ -113,18 +122,15 @@ void train_gcn(const examples::Arguments& arguments) {
 
   std::cout << std::fixed;
   for (int epoch = 1; epoch <= epochs; ++epoch) {
-    const examples::Region region("step");
-    const auto log_chances = sg::log_softmax<1>(network.logits(w1, w2, dropout_rate, seeds()));
-    const auto loss = weight_decay / 2 * sg::sum(sg::square(w1)) - sg::mean(sg::gather_nd(log_chances, answers));
-    const auto [value, by_w1, by_w2] = sg::eval(context, loss, sg::vjp<"w1", "w2">(loss, 1.0F));
-    first.learn(context, by_w1, epoch);
-    second.learn(context, by_w2, epoch);
+    const float loss = step(epoch);
     if (epoch == 1 || epoch % 20 == 0) {
-      std::cout << "epoch " << std::setw(3) << epoch << "  loss " << std::setprecision(6) << sg::item(context, value)
+      std::cout << "epoch " << std::setw(3) << epoch << "  loss " << std::setprecision(6) << loss
                 << "  validation accuracy " << std::setprecision(3) << accuracy(validation) << '\n';
     }
   }
-  std::cout << "test accuracy " << accuracy(upload(data.test)) << '\n';
+  const float score = accuracy(upload(data.test));
+  examples::require(!arguments.empty() || score > 0.9F, "the network has not learnt the made-up classes");
+  std::cout << "test accuracy " << score << '\n';
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-// What a device does round its BLAS, with a plain loop in the library's place.
 // Host only
+// What a device does round its BLAS, with a plain loop in the library's place.
 
 #include <array>
 #include <catch2/catch_test_macros.hpp>

@@ -28,6 +28,7 @@ endfunction()
 foreach(name fit_potential molecular_dynamics pagerank train_embeddings)
   segue_add_observed(${name} examples)
 endforeach()
+segue_add_observed(train_gcn examples segue::matmul)
 
 set(graph "${PROJECT_SOURCE_DIR}/tests/data/communities.tsv")
 segue_add_step_test(fit_potential fit_potential STEADY_REGIONS=step)
@@ -35,6 +36,7 @@ segue_add_step_test(molecular_dynamics molecular_dynamics
   "STEADY_REGIONS=check neighbours;DEFERRED_REGIONS=start step,end step")
 segue_add_step_test(pagerank pagerank STEADY_REGIONS=step "${graph}")
 segue_add_step_test(train_embeddings train_embeddings STEADY_REGIONS=step "${graph}")
+segue_add_step_test(train_gcn train_gcn STEADY_REGIONS=step)
 
 # The observer itself must fail each broken promise, and a region that never runs.
 add_executable(segue_steps_offender offender.cpp)
