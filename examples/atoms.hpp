@@ -50,7 +50,7 @@ struct AtomPairs {
 };
 
 /// The pairs whose nearest images are closer than `reach`. It tries every pair, which suits a few thousand atoms.
-inline AtomPairs pairs_within(const Atoms& atoms, double reach) {
+inline AtomPairs pairs_by_trying_all(const Atoms& atoms, double reach) {
   const std::vector<double> coordinates = sg::to_vector(atoms.positions);
   const auto squared_distance = [&](sg::index_t a, sg::index_t b) {
     double total = 0;

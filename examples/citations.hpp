@@ -73,16 +73,25 @@ inline void require_distinct_links(const std::filesystem::path& file, const Numb
 inline Citations read_citations(const std::filesystem::path& folder) {
   // Each word and each class has weights, so a wild number would ask for all the memory.
   const Column word{"word", 1 << 24};
-  const Column paper{"paper", sg::load_npy<std::int32_t, 1>(folder / "labels.npy").size()};
+  const Column paper{"paper (a row of labels.npy)", sg::load_npy<std::int32_t, 1>(folder / "labels.npy").size()};
 
   Citations data;
   data.labels = read_some<1>(folder / "labels.npy", {{"class", paper.limit}});
   data.edges = read_numbers<2>(folder / "edges.npy", {paper, paper});
   require_distinct_links(folder / "edges.npy", data.edges);
   data.words = read_some<2>(folder / "words.npy", {paper, word});
-  data.train = read_some<1>(folder / "train.npy", {paper});
-  data.validation = read_some<1>(folder / "validation.npy", {paper});
-  data.test = read_some<1>(folder / "test.npy", {paper});
+  std::set<std::int32_t> used;
+  const auto read_split = [&](const std::filesystem::path& file) {
+    Numbers papers = read_some<1>(file, {paper});
+    for (const std::int32_t number : papers) {
+      require(used.insert(number).second, file.string() + ": the paper " + std::to_string(number) +
+                                              " stands twice in train.npy, validation.npy and test.npy");
+    }
+    return papers;
+  };
+  data.train = read_split(folder / "train.npy");
+  data.validation = read_split(folder / "validation.npy");
+  data.test = read_split(folder / "test.npy");
   return data;
 }
 

@@ -85,7 +85,7 @@ void fit_potential(const examples::Arguments& arguments) {
   examples::require(arguments.empty(), "usage: fit_potential");
   examples::Random random(1);
   const examples::Atoms atoms = examples::make_lattice(random);
-  const examples::AtomPairs pairs = examples::pairs_within(atoms, cutoff);
+  const examples::AtomPairs pairs = examples::pairs_by_trying_all(atoms, cutoff);
   const sg::Context context;
   const auto target = sg::eval(context, forces(context, atoms, pairs, truth));
 

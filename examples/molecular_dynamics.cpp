@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "atoms.hpp"
+#include "neighbours.hpp"
 #include "program.hpp"
 #include "random.hpp"
 

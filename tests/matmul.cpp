@@ -11,6 +11,7 @@
 #include "support/errors.hpp"
 #include "support/explained.hpp"
 #include "support/finite_differences.hpp"
+#include "support/groups.hpp"
 #include "support/matrix.hpp"
 #include "support/recorder.hpp"
 
@@ -34,13 +35,6 @@ const std::vector<Sizes> all_sizes{{0, 3, 2},   {3, 0, 2},     {3, 2, 0},    {1,
 
 Layout any_layout(Random& random) { return layouts.at(static_cast<std::size_t>(random.below(4))); }
 
-/// Sorted or not, with empty segments, and perhaps with dropped entries.
-std::vector<int> any_ids(Random& random, index_t count, index_t segments, int kind) {
-  auto ids = kind == 0 ? random.sorted_skewed_ids(count, segments) : random.skewed_ids(count, segments);
-  for (int& id : ids) id = kind == 2 && random.below(4) == 0 ? -1 : id;
-  return ids;
-}
-
 }  // namespace
 
 TEMPLATE_LIST_TEST_CASE("matmul matches a plain loop in every shape and layout", "", RealTypes) {
@@ -63,13 +57,13 @@ TEMPLATE_LIST_TEST_CASE("matmul matches a plain loop in every shape and layout",
 
 TEST_CASE("segment_matmul and its gradients match plain loops") {
   Random random(202);
-  for (int turn = 0; const auto& [n, k, m] : all_sizes) {
+  for (std::size_t turn = 0; const auto& [n, k, m] : all_sizes) {
     for (const index_t segments : {1, 5}) {
-      const auto ids = any_ids(random, n, segments, ++turn % 3);
+      const auto ids = uneven_ids(random, n, segments, id_kinds.at(++turn % 3));
       const auto a = random.whole_numbers<float>(n * k);
       const auto w = random.whole_numbers<float>(segments * k * m);
       const auto u = random.whole_numbers<float>(n * m);
-      const auto plan = sg::unsorted_segments(vector_of(ids), segments, sg::on_bad_index::drop);
+      const auto plan = plan_of(ids, segments);
       const auto rows = tensor_of(a, sg::shape(n, k), any_layout(random));
       const auto weights = tensor_of(w, sg::shape(segments, k, m), any_layout(random));
       CAPTURE(n, k, m, segments, turn);

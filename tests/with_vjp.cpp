@@ -69,6 +69,25 @@ TEST_CASE("A rule's wrong shape or exception reaches the caller, and out stays a
   CHECK(equals(out, {1, 2, 3}));
 }
 
+TEST_CASE("In a deferred context, a failed check before or inside a rule leaves out as it was") {
+  sg::Context context(Kokkos::DefaultExecutionSpace{}, sg::deferred);
+  const auto out = vector_of<float>({1, 2});
+  const auto good = vector_of<int>({1, 0});
+  const auto bad = vector_of<int>({1, 2});
+  const auto x = sg::variable<"x">(out);
+  int calls = 0;
+  const auto y = sg::with_vjp(x, x, [&](const auto& upstream) {
+    ++calls;
+    return sg::eval(context, sg::gather(upstream, bad));
+  });
+  for (const auto& indices : {bad, good}) {
+    CHECK(calls == 0);
+    sg::assign(context, out, sg::vjp<"x">(y, sg::gather(out, indices)));
+    CHECK(throws<sg::IndexError>([&] { context.finish(); }));
+    CHECK(equals(out, {1, 2}));
+  }
+}
+
 TEST_CASE("sparse_vjp goes through with_vjp") {
   const auto rows = sg::gather(sg::variable<"x">(vector_of<float>({1, 2, 3})), vector_of<int>({2, 0, 2}));
   const auto rounded = sg::with_vjp(sg::round(rows), rows, [](const auto& upstream) { return upstream; });

@@ -9,7 +9,9 @@
 #include <segue/ops/histogram.hpp>
 #include <segue/ops/math.hpp>
 #include <segue/ops/operators.hpp>
+#include <segue/ops/order.hpp>
 #include <segue/ops/rowwise.hpp>
+#include <segue/ops/scan.hpp>
 #include <segue/ops/scatter.hpp>
 #include <segue/ops/segment.hpp>
 #include <segue/ops/shaping.hpp>
@@ -20,6 +22,7 @@
 #include <segue/run/context.hpp>
 #include <segue/run/eval.hpp>
 #include <segue/run/literals.hpp>
+#include <segue/run/nonzero.hpp>
 #include <segue/run/plans.hpp>
 #include <segue/run/scatter_in_place.hpp>
 #include <segue/run/sparse_vjp.hpp>

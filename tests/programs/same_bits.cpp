@@ -68,6 +68,7 @@ std::string hashes_on(const Problem& problem) {
   add(sg::exp(sg::segment_sum(sg::gather(rows, sources) * sg::expand_dims<1>(weights), sorted, n) / 512));
   add(sg::segment_softmax(weights, sorted, n));
   add(sg::sum(rows));
+  add(sg::segment_cumsum(rows, sorted, n));
   add(sg::matmul(sg::transpose(rows), sg::expand_dims<1>(weights)));
   // A graph, whose blocks go to the threads in any order.
   const auto w = sg::gather(sg::variable<"w">(weights), sources);

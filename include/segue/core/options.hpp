@@ -16,7 +16,7 @@ namespace hana = boost::hana;
 namespace option {
 inline constexpr unsigned error = 1, drop = 2, fill = 4, unchecked = 8;
 inline constexpr unsigned sum_repeats = 16, last_repeat = 32, refuse_repeats = 64;
-inline constexpr unsigned empty_value = 128, any_order = 256;
+inline constexpr unsigned empty_value = 128, any_order = 256, exclusive = 512;
 
 inline constexpr unsigned on_bad_index = error | drop | fill | unchecked;
 inline constexpr unsigned on_duplicate = sum_repeats | last_repeat | refuse_repeats;
@@ -120,5 +120,8 @@ SEGUE_HOST_UNSHARED auto empty_value(const S& value) {
 
 /// Gives up repeatable bits and accuracy at any length, for speed.
 inline constexpr detail::Option<detail::option::any_order> any_order{};
+
+/// A scan leaves each entry out of its own result.
+inline constexpr detail::Option<detail::option::exclusive> exclusive{};
 
 }  // namespace segue

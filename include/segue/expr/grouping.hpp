@@ -3,6 +3,7 @@
 #include <segue/core/index.hpp>
 #include <segue/core/macros.hpp>
 #include <segue/core/owner.hpp>
+#include <segue/core/range.hpp>
 
 namespace segue::detail {
 
@@ -23,6 +24,9 @@ struct Grouping {
 
   SEGUE_INLINE index_t begin(index_t segment) const { return offsets != nullptr ? offsets[segment] : segment * length; }
   SEGUE_INLINE index_t entry(index_t position) const { return order != nullptr ? order[position] : position; }
+
+  SEGUE_INLINE index_t kept() const { return begin(segments); }
+  SEGUE_INLINE Range positions(index_t segment) const { return {begin(segment), begin(segment + 1) - begin(segment)}; }
 
   /// The last segment in `[low, high]` that begins at or before `position`.
   SEGUE_INLINE index_t segment_at(index_t position, index_t low, index_t high) const {
@@ -51,6 +55,8 @@ struct Plan {
   /// The segment of every `2^signpost_shift`-th entry.
   Buffer<const index_t> signposts;
   int signpost_shift = 0;
+  /// It was made with `on_bad_index::drop`.
+  bool may_drop = false;
   /// A deferred call made it, so it may have dropped every entry.
   bool may_have_failed = false;
 };

@@ -7,6 +7,7 @@
 #include <segue/core/array.hpp>
 #include <segue/core/options.hpp>
 #include <segue/core/owner.hpp>
+#include <segue/expr/choice.hpp>
 #include <segue/expr/grouping.hpp>
 #include <segue/expr/node.hpp>
 #include <segue/expr/shared_value.hpp>
@@ -53,6 +54,13 @@ struct PlanIds {
   Owner owner;
 
   const Plan& plan() const { return *static_cast<const Plan*>(owner.get()); }
+};
+
+/// The entry at each position of a plan.
+template <class MemorySpace>
+struct PlanOrder {
+  PlanIds<MemorySpace> ids;
+  using memory_space = MemorySpace;
 };
 
 /// An element-wise function of operands that broadcast together.
@@ -180,6 +188,22 @@ struct Reduce : FusableStage {
 template <class By>
 struct Softmax : Stage {
   By by;
+};
+
+/// Combines each entry with those before it in its segment, or with those after it.
+template <class Reducer, class By>
+struct Scan : Stage {
+  Reducer reducer;
+  By by;
+  bool is_exclusive;
+  bool is_reversed = false;
+};
+
+/// The numbers of the entries that have certain ranks in their segments.
+template <class By>
+struct Choose : Stage {
+  By by;
+  Choice choice;
 };
 
 }  // namespace op

@@ -222,6 +222,14 @@ struct Variance : Reducer<Variance<T>, T, T, Moments<double>> {
   }
 };
 
+/// Takes the root before it rounds, so it overflows only if its own result does.
+template <class T>
+struct Deviation : Variance<T> {
+  SEGUE_INLINE T finish(const Moments<double>& state, index_t /*count*/) const {
+    return simd::convert<T>(simd::sqrt(state.second.second / state.first));
+  }
+};
+
 /// A user's reducer, called for one lane at a time.
 template <class T, class Custom>
 struct User : Reducer<User<T, Custom>, T, T, T> {

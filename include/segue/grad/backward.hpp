@@ -47,11 +47,22 @@ template <int I, class By, class U, class Y>
 auto pull_back(const op::Softmax<By>& softmax, const U& u, const Y& y) {
   const auto segments = segments_of(y, softmax.by, replace_axes<0, 1>(y.shape(), shape(softmax.by.segments)));
   if constexpr (ShortReal<element_t<Y>>) {
-    const auto unrounded =
+    const auto in_float =
         make_node<float>(y.name(), softmax, y.shape(), in_gradient_type(operand<0>(y)), operand<1>(y));
-    return pull_back_softmax(segments, u, unrounded);
+    return pull_back_softmax(segments, u, in_float);
   } else {
     return pull_back_softmax(segments, u, y);
+  }
+}
+
+/// An entry adds to the results from its own on, so its gradient is the scan of the upstream the other way.
+template <int I, class T, class By, class U, class Y>
+auto pull_back(const op::Scan<reducers::Sum<T>, By>& scan, const U& u, const Y& y) {
+  const op::Scan<reducers::Sum<element_t<U>>, By> back{{}, {}, scan.by, scan.is_exclusive, !scan.is_reversed};
+  if constexpr (Y::operand_count == 2) {
+    return make_node<element_t<U>>(y.name(), back, y.shape(), u, operand<1>(y));
+  } else {
+    return make_node<element_t<U>>(y.name(), back, y.shape(), u);
   }
 }
 

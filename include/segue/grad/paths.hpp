@@ -81,16 +81,12 @@ template <class V, template <class> class Test, class Op, class T, class S, clas
 inline constexpr bool on_path<V, Test, Node<Op, T, S, Operands...>> =
     Test<Node<Op, T, S, Operands...>>::value || (on_path<V, Test, open_t<Operands>> || ...);
 
+/// Whether an operation runs a user's code that has no gradient.
 template <class Op>
-inline constexpr bool is_users = false;
+inline constexpr bool is_users =
+    requires(Op op) { op.reducer.custom; } || (IsStage<Op> && requires(Op op) { op.rule; });
 template <class F>
 inline constexpr bool is_users<op::Apply<fn::User<F>>> = true;
-template <class R, class By>
-inline constexpr bool is_users<op::Reduce<R, By>> = requires(R reducer) { reducer.custom; };
-
-template <IsStage Op>
-  requires requires(Op op) { op.rule; }
-inline constexpr bool is_users<Op> = true;
 
 template <class N>
 using IsUsers = std::bool_constant<is_users<typename N::operation_type>>;

@@ -3,6 +3,7 @@
 // For `y = f(a...)` with the upstream `u`, `pull_back<I>(f, u, y, a...)` is the gradient of argument `I`, at `y`'s
 // shape.
 
+#include <segue/functions/order.hpp>
 #include <segue/grad/chain.hpp>
 #include <segue/ops/math.hpp>
 #include <segue/ops/operators.hpp>
@@ -94,6 +95,17 @@ constexpr auto pull_back(const fn::Clamp& /*f*/, const U& u, const Y& /*y*/, con
     return where(a < low && low <= high, u, 0);
   } else {
     return where(maximum(a, low) > high, u, 0);
+  }
+}
+
+template <int I, class U, class Y, class A, class B, class Share>
+constexpr auto pull_back(const fn::Between& /*f*/, const U& u, const Y& /*y*/, const A& /*a*/, const B& /*b*/,
+                         const Share& t) {
+  static_assert(I < 2, "the share comes from counts, which have no gradient");
+  if constexpr (I == 0) {
+    return chain(u, 1 - t);
+  } else {
+    return chain(u, t);
   }
 }
 

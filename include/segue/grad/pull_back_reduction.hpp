@@ -130,16 +130,20 @@ auto pull_back(const reducers::Product<T>& /*reducer*/, const G& segments, const
   return chain(segments.spread(u), apply_node<element_t<U>>(name, fn::FirstOrderOnly{}, others));
 }
 
+/// A 16-bit `y` has been rounded, so it is computed again.
+template <template <class> class R, class G, class Y, class A>
+auto unrounded([[maybe_unused]] const G& segments, [[maybe_unused]] const Y& y, [[maybe_unused]] const A& a) {
+  if constexpr (ShortReal<element_t<Y>>) {
+    return segments.template reduce<R>(in_gradient_type(a));
+  } else {
+    return y;
+  }
+}
+
 /// The softmax. It is normalised again, since the rounding of a large `y` would show in every term.
 template <class T, class G, class U, class Y, class A>
 auto pull_back(const reducers::LogSumExp<T>& /*reducer*/, const G& segments, const U& u, const Y& y, const A& a) {
-  const auto peak = [&] {
-    if constexpr (ShortReal<T>) {
-      return segments.template reduce<reducers::LogSumExp>(in_gradient_type(a));
-    } else {
-      return y;
-    }
-  }();
+  const auto peak = unrounded<reducers::LogSumExp>(segments, y, a);
   const auto term = apply_node<element_t<U>>({"exp", "Exp"}, fn::ExpBelowPeak{}, in_gradient_type(a),
                                              segments.spread(stop_gradient(peak)));
   return vanishing(segments.spread(chain(u, 1 / segments.template reduce<reducers::Sum>(term))), term);
@@ -150,6 +154,12 @@ auto pull_back(const reducers::Variance<T>& /*reducer*/, const G& segments, cons
   const auto values = in_gradient_type(a);
   const auto centred = values - segments.spread(segments.template reduce<reducers::Mean>(values));
   return chain(segments.spread(u), centred * (2 * segments.inverse_count()));
+}
+
+template <class T, class G, class U, class Y, class A>
+auto pull_back(const reducers::Deviation<T>& /*reducer*/, const G& segments, const U& u, const Y& y, const A& a) {
+  const auto root = unrounded<reducers::Deviation>(segments, y, a);
+  return pull_back(reducers::Variance<T>{}, segments, chain(u, where(root == 0, 0, 0.5 / root)), y, a);
 }
 
 template <class G, class U, class Y>

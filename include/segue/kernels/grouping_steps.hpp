@@ -45,6 +45,12 @@ struct FillIndices {
   SEGUE_INLINE void operator()(index_t i) const { to[i] = value; }
 };
 
+struct CountUp {
+  index_t* to;
+
+  SEGUE_INLINE void operator()(index_t i) const { to[i] = i; }
+};
+
 struct KeepCounts {
   const index_t* offsets;
   index_t* to;

@@ -2,6 +2,7 @@
 
 // What the host's and the devices' matrix products have in common.
 
+#include <segue/core/range.hpp>
 #include <segue/expr/grouping.hpp>
 
 namespace segue::detail {
@@ -22,20 +23,6 @@ struct ProductSizes {
   index_t a_width;
   index_t b_width;
 };
-
-struct Range {
-  index_t first = 0;
-  index_t count = 0;
-
-  index_t end() const { return first + count; }
-};
-
-/// Cuts `whole` into parts of at most `limit`.
-template <class F>
-void for_each_part(const Range& whole, index_t limit, const F& f) {
-  for (index_t done = 0; done < whole.count; done += limit)
-    f(Range{whole.first + done, smaller(limit, whole.count - done)});
-}
 
 /// A matrix as a library takes it: lines of neighbouring elements, `step` apart.
 template <class T>

@@ -250,6 +250,14 @@ SegmentIds lower_op(AnyCall& call, const op::PlanIds<MemorySpace>& ids, const N&
   return {{}, plan.ids.data, plan.grouping.offsets, plan.signposts.data, plan.signpost_shift, step_along<0>(node)};
 }
 
+template <class AnyCall, class MemorySpace, class N>
+auto lower_op(AnyCall& call, const op::PlanOrder<MemorySpace>& order, const N& node) {
+  const Plan& plan = order.ids.plan();
+  call.keep_operand(plan.grouping.offsets, order.ids.owner, &plan);
+  return either(plan.grouping.order != nullptr, row_major(plan.grouping.order, node.extents()),
+                Counting<index_t>{{}, step_along<0>(node)});
+}
+
 template <class AnyCall, int... Axes, class N>
 auto lower_op(AnyCall& call, op::Arrange<Axes...> /*arrange*/, const N& node) {
   return arranged<N::rank, Axes...>(lower(call, operand<0>(node)));

@@ -22,6 +22,7 @@ Plan plan_from_ids(AnyCall& call, Name name, const By& by, const N& node, index_
   for_each(call, plan_label, ids.count(),
            KeepIds<decltype(ids.evaluator)>{{ids.evaluator, {ids.count()}}, by.segments, kept.data});
   plan.ids = {kept.data, kept.owner};
+  plan.may_drop = By::policy == BadIndex::skip;
   return plan;
 }
 

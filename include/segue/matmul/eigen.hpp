@@ -12,6 +12,10 @@
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #pragma GCC diagnostic ignored "-Wuninitialized"
 #endif
+#ifdef __NVCC__
+// Eigen 3.4 marks its defaulted functions for the device, of which nvcc warns even in a system header.
+#pragma nv_diag_suppress 20012
+#endif
 #include <Eigen/Core>
 #pragma GCC diagnostic pop
 

@@ -66,8 +66,9 @@ BinOf<Edge> equal_bins(double low, double high, index_t bins) {
            simd::convert<double>(simd::convert<Edge>(start + towards * 0.51 * result.step)) != start;
   };
   if (!spans_a_step(result.low, 1) || !spans_a_step(result.high, -1)) {
-    throw_error("histogram", std::string("the bins are too narrow, or the range too wide, for ") +
-                                 element_name<Edge>() + " to tell their edges apart");
+    throw_error("histogram", std::string("the bins are too narrow, or the range too wide, for ")
+                                 .append(element_name<Edge>())
+                                 .append(" to tell their edges apart"));
   }
   return result;
 }

@@ -12,6 +12,23 @@ auto plan_ids_node(const Owner& plan) {
   return make_node<index_t>({"plan_ids", "RaggedRowIds"}, ids, shape(ids.plan().grouping.entries));
 }
 
+/// How many entries a plan has kept. Only one that may have dropped some has to look, and on a device to wait.
+template <class MemorySpace>
+index_t kept_entries(const Plan& plan) {
+  if (!plan.may_drop) return plan.grouping.entries;
+  if constexpr (Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible &&
+                !is_device<Kokkos::DefaultExecutionSpace>) {
+    return plan.grouping.kept();
+  } else {
+    // The plan may be from a deferred call on any instance.
+    Kokkos::fence();
+    index_t kept = 0;
+    const index_t* const last_offset = plan.grouping.offsets + plan.grouping.segments;
+    Kokkos::deep_copy(kept, Kokkos::View<const index_t, MemorySpace, Kokkos::MemoryUnmanaged>(last_offset));
+    return kept;
+  }
+}
+
 }  // namespace detail
 
 /// Which entries belong to which segment, checked and analysed once. It is a handle: copies are cheap, and nothing
@@ -30,6 +47,12 @@ class Segments {
 
   /// The segment of each entry, or -1 for a dropped one. Lazy.
   auto ids() const { return detail::plan_ids_node<MemorySpace>(plan_); }
+  /// The kept entries, by segment and then in their own order. Lazy.
+  auto order() const {
+    const detail::op::PlanOrder<MemorySpace> listed{{plan_}};
+    return detail::make_node<index_t>({"plan_order", "SegmentOrder"}, listed,
+                                      shape(detail::kept_entries<MemorySpace>(listed.ids.plan())));
+  }
   /// The number of kept entries in each segment.
   const vector_type& counts() const { return counts_; }
   /// The running sum of the counts, from 0.

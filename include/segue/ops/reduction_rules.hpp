@@ -7,11 +7,14 @@
   SEGUE_RULE(operation, "data must have rank 1 or more", detail::rank_of<Data> >= 1) \
   SEGUE_RULE(operation, "data must have " SEGUE_ELEMENTS_##Concept, detail::Concept<detail::element_t<Data>>)
 
+#define SEGUE_IDS_RULES(operation, entries, Entries, Ids)                         \
+  SEGUE_IDS_OR_PLAN_RULE(operation, "ids", Ids)                                   \
+  SEGUE_RULE(operation, "ids must have rank 1", detail::rank_of<Ids> == 1)        \
+  SEGUE_RULE(operation, "ids must have the length of the first axis of " entries, \
+             detail::may_be_prefix<detail::shape_t<Ids>, detail::shape_t<Entries>>())
+
 #define SEGUE_SORTED_IDS_RULES(operation, entries, Entries, Ids, Rest)                \
-  SEGUE_IDS_OR_PLAN_RULE(operation, "ids", Ids)                                       \
-  SEGUE_RULE(operation, "ids must have rank 1", detail::rank_of<Ids> == 1)            \
-  SEGUE_RULE(operation, "ids must have the length of the first axis of " entries,     \
-             detail::may_be_prefix<detail::shape_t<Ids>, detail::shape_t<Entries>>()) \
+  SEGUE_IDS_RULES(operation, entries, Entries, Ids)                                   \
   SEGUE_RULE(operation, "a plan knows its number of segments, so n must be left out", \
              !detail::AnyPlan<Ids> || !detail::has_size<Rest...>)
 

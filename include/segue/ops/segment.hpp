@@ -89,6 +89,7 @@ SEGUE_SEGMENT_REDUCTION(segment_argmax,    "SegmentArgMax",    ArgMax,      Orde
 SEGUE_SEGMENT_REDUCTION(segment_argmin,    "SegmentArgMin",    ArgMin,      Ordered)
 SEGUE_SEGMENT_REDUCTION(segment_logsumexp, "SegmentLogSumExp", LogSumExp,   Real)
 SEGUE_SEGMENT_REDUCTION(segment_variance,  "SegmentVariance",  Variance,    Real)
+SEGUE_SEGMENT_REDUCTION(segment_std,       "SegmentStd",       Deviation,   Real)
 // clang-format on
 
 #undef SEGUE_SEGMENT_REDUCTION

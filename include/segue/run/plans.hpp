@@ -24,6 +24,8 @@ auto make_segments(const Space& instance, const char* operation, index_t segment
   });
   for_each_if_failed(instance, plan_label, segments + 1, FillIndices{offsets.data(), 0});
   for_each_if_failed(instance, plan_label, segments, FillIndices{counts.data(), 0});
+  if (plan.grouping.order != nullptr)
+    for_each_if_failed(instance, plan_label, plan.grouping.entries, CountUp{const_cast<index_t*>(plan.grouping.order)});
   plan.may_have_failed = runner_of(instance).backlog != nullptr;
   plan.grouping.offsets_owner = Owner::of(offsets.view());
   return Segments<typename Space::memory_space>(Owner::of(std::move(plan)), offsets, counts);

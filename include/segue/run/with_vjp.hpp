@@ -3,6 +3,7 @@
 // A gradient that the user supplies. The backward pass gets a stage that calls the rule, so a gradient stays lazy, and
 // the rule may run whatever it likes.
 
+#include <exception>
 #include <memory>
 #include <segue/grad/variable.hpp>
 #include <segue/run/eval.hpp>
@@ -37,7 +38,7 @@ auto runner_for_rule(const AnyCall& call) {
   if constexpr (AnyCall::on_device) {
     return call.runner();
   } else {
-    return Runner<Kokkos::DefaultHostExecutionSpace>{{}, call.cache()};
+    return Runner<Kokkos::DefaultHostExecutionSpace>{{}, call.cache(), call.backlog()};
   }
 }
 
@@ -68,10 +69,11 @@ void run_stage(AnyCall& call, const op::CallRule<Rule>& stage, const N& node, el
     if (!call.will_run({node.name().operation, "calls the rule"})) return;
     if constexpr (AnyCall::on_device) {
       // The rule's own work may be on any instance.
-      call.raise_failure();
-      fence(call.instance());
+      if (!call.has_passed_checks()) return;
     }
     const auto& result = call.remember({}, node_t<Result>(to_node((*stage.rule)(upstream))));
+    // The rule may have made a call that failed, on this call's own deferred context.
+    if (runner.backlog != nullptr && runner.backlog->error) std::rethrow_exception(runner.backlog->error);
     require_same_shape("with_vjp", "the rule's result must have x's shape", result.extents(), node.extents());
     write_new(call, call.remember({}, untangled(call, result)), gradient, {});
   }

@@ -85,6 +85,7 @@ struct Vector {
   SEGUE_INLINE friend Vector operator&&(Vector a, Vector b) { return from(a.raw & b.raw); }
   SEGUE_INLINE friend Vector operator||(Vector a, Vector b) { return from(a.raw | b.raw); }
   SEGUE_INLINE friend Vector operator!(Vector a) { return from(~a.raw); }
+  SEGUE_INLINE friend Vector operator&(Vector a, Vector b) { return from(a.raw & b.raw); }
   SEGUE_INLINE friend Vector operator^(Vector a, Vector b) { return from(a.raw ^ b.raw); }
   SEGUE_INLINE friend Vector operator|(Vector a, Vector b) { return from(a.raw | b.raw); }
   SEGUE_INLINE friend Vector operator<<(Vector a, unsigned bits) { return from(a.raw << bits); }

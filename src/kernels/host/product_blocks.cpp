@@ -63,12 +63,12 @@ ProductBlocks::ProductBlocks(const ProductSizes& product) {
   const bool is_by_rows = product.form == ProductForm::by_rows;
   const Range width{0, product.a_width};
   for (index_t segment = 0; segment < grouping.segments; ++segment) {
-    const Range entries{grouping.begin(segment), grouping.begin(segment + 1) - grouping.begin(segment)};
+    const Range entries = grouping.positions(segment);
     add_matrix(segment, is_by_rows ? entries : width, is_by_rows ? width : entries);
   }
   if (is_by_rows) {
     // A dropped entry's row is a sum of nothing.
-    const index_t kept = grouping.segments > 0 ? grouping.begin(grouping.segments) : 0;
+    const index_t kept = grouping.segments > 0 ? grouping.kept() : 0;
     add_matrix(0, {kept, grouping.entries - kept}, {});
   }
   task_bounds.push_back(blocks.size());

@@ -62,6 +62,13 @@ class DeviceCall final : public Call {
     return {findings(), checks_.count, kernel};
   }
 
+  /// Waits for the instance. Throws if a check has failed, but a deferred call only tells.
+  bool has_passed_checks() {
+    raise_failure();
+    fence(instance());
+    return checks_.count == 0 || download(instance(), findings()).failed_check == Findings::nothing;
+  }
+
   /// Throws for the first check that has failed so far, unless the call is deferred.
   void raise_failure() {
     if (inquiries_.empty() || is_dry_run()) return;

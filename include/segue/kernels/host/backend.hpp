@@ -25,6 +25,7 @@ class HostCallOn final : public HostCall {
   }
 
   MemoryCache* cache() const override { return runner_.cache; }
+  Backlog* backlog() const override { return runner_.backlog; }
 
  private:
   Buffer<void> allocate(const std::string& label, index_t bytes) override { return new_bytes(runner_, label, bytes); }

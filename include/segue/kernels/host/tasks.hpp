@@ -3,6 +3,7 @@
 #include <atomic>
 #include <segue/core/function_ref.hpp>
 #include <segue/core/memory_cache.hpp>
+#include <segue/kernels/backlog.hpp>
 #include <segue/kernels/call.hpp>
 #include <vector>
 
@@ -45,8 +46,9 @@ class HostCall : public Call {
   HostCall(Trace* trace, int workers) : Call(trace), workers_(workers) {}
 
   int workers() const { return workers_; }
-  /// Null if the call has no context.
+  // Those of the call's context, or null.
   virtual MemoryCache* cache() const = 0;
+  virtual Backlog* backlog() const = 0;
 
   /// Runs `task(number, worker)` for each number. A single task runs on the calling thread, without a launch.
   /// If tasks throw, the caller gets the exception of the earliest.

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <algorithm>
+#include <segue/kernels/host/course_reader.hpp>
+
+namespace segue::detail::inline SEGUE_TARGET {
+
+/// A scan within segments. Tasks take windows of the positions, whose size does not depend on the threads. A first pass
+/// finds what each window hands on to the next, which is little work unless a segment is long. Totals are of the wide
+/// type, and earlier entries always stand on the left.
+template <class R>
+class HostScan {
+  using Input = typename R::Input;
+  using Total = typename R::Total;
+  using Result = typename R::Result;
+
+  static constexpr index_t strip_columns = 256;
+  static constexpr index_t buffer_elements = 1024;
+
+ public:
+  HostScan(const R& reducer, const Course& course, index_t width, bool is_exclusive, ReadPositions<Input> read,
+           Result* result)
+      : reducer_(reducer), course_(course), width_(width), is_exclusive_(is_exclusive), read_(read), result_(result) {}
+
+  SEGUE_NOINLINE void run(HostCall& call, const Label& label) const {
+    if (!call.will_run(label)) return;
+    const Grouping& grouping = course_.grouping;
+    const index_t kept = grouping.kept();
+    const index_t strips = ceil_div(width_, strip_columns);
+    const Shares windows(kept, smaller(tasks_for(kept, smaller(width_, strip_columns)), larger(max_tasks / strips, 1)));
+    const index_t borders = larger(windows.parts() - 1, 0);
+    const Buffer<Total> carries = call.scratch<Total>("scan_carries", borders, width_);
+    const auto strip = [&](index_t task) {
+      const index_t first = task % strips * strip_columns;
+      return Range{first, smaller(strip_columns, width_ - first)};
+    };
+    const auto segment_begin_at = [&](index_t position) { return course_.begin(course_.segment_at(position)); };
+
+    call.run_tasks({"scan", "what each window hands on"}, borders * strips, [&](index_t task, int) {
+      const index_t window = task / strips;
+      const index_t first = larger(segment_begin_at(windows.end(window)), windows.begin(window));
+      add_up({first, windows.end(window) - first}, strip(task), carries.data + window * width_ + strip(task).first);
+    });
+    for (index_t window = 1; window < borders; ++window) {
+      if (segment_begin_at(windows.end(window)) >= windows.begin(window)) continue;
+      Total* const own = carries.data + window * width_;
+      for (index_t i = 0; i < width_; ++i) own[i] = reducer_.combine(own[i - width_], own[i]);
+    }
+    call.run_tasks(label, windows.parts() * strips, [&](index_t task, int) {
+      const index_t window = task / strips;
+      scan_window({windows.begin(window), windows.end(window) - windows.begin(window)}, strip(task),
+                  window > 0 ? carries.data + (window - 1) * width_ + strip(task).first : nullptr);
+    });
+    const auto clear = [&](index_t i) { std::fill_n(result_ + grouping.entry(kept + i) * width_, width_, Result{}); };
+    for_each(call, {"scan", "zeros for dropped entries"}, grouping.entries - kept, clear, width_);
+  }
+
+ private:
+  Total identity() const { return simd::convert<Total>(reducer_.identity()); }
+  Total lift(const Input& value) const { return simd::convert<Total>(reducer_.lift(value)); }
+
+  SEGUE_NOINLINE void add_up(const Range& positions, const Range& columns, Total* carry) const {
+    alignas(64) Input buffer[buffer_elements];
+    Total totals[strip_columns];
+    std::fill_n(totals, columns.count, identity());
+    for_each_part(positions, buffer_elements / columns.count, [&](const Range& block) {
+      advance(totals, read_(block, columns, buffer), block.count, columns.count,
+              [](index_t, const Total&, const Total&) {});
+    });
+    std::copy_n(totals, columns.count, carry);
+  }
+
+  SEGUE_NOINLINE void scan_window(const Range& positions, const Range& columns, const Total* carry) const {
+    alignas(64) Input buffer[buffer_elements];
+    alignas(64) Result results[buffer_elements];
+    Total totals[strip_columns];
+    carry != nullptr ? std::copy_n(carry, columns.count, totals) : std::fill_n(totals, columns.count, identity());
+    const bool is_in_place = course_.is_straight() && columns.count == width_;
+    index_t segment = course_.segment_at(positions.first);
+    for_each_part(positions, buffer_elements / columns.count, [&](const Range& block) {
+      const Input* const values = read_(block, columns, buffer);
+      Result* const to = is_in_place ? result_ + block.first * width_ : results;
+      segment = is_exclusive_ ? scan_block<true>(block, columns.count, segment, totals, values, to)
+                              : scan_block<false>(block, columns.count, segment, totals, values, to);
+      for (index_t i = 0; i < block.count && !is_in_place; ++i) {
+        Result* const row = result_ + course_.entry(block.first + i) * width_ + columns.first;
+        for (index_t k = 0; k < columns.count; ++k) row[k] = results[i * columns.count + k];
+      }
+    });
+  }
+
+  /// `totals` are those of `segment` so far. Returns the segment that they belong to afterwards.
+  template <bool IsExclusive>
+  index_t scan_block(const Range& block, index_t columns, index_t segment, Total* totals, const Input* values,
+                     Result* to) const {
+    for (index_t position = block.first;; ++segment) {
+      const index_t rows = smaller(course_.begin(segment + 1), block.end()) - position;
+      advance(totals, values, rows, columns, [&, to](index_t i, const Total& before, const Total& after) {
+        to[i] = reducer_.finish(IsExclusive ? before : after, 0);
+      });
+      position += rows;
+      if (position == block.end()) return segment;
+      values += rows * columns;
+      to += rows * columns;
+      totals[0] = identity();
+      std::fill_n(totals + 1, columns - 1, identity());
+    }
+  }
+
+  /// Takes rows of one segment into `totals`, and calls `note(i, before, after)` for each element.
+  template <class Note>
+  SEGUE_HOST_INLINE void advance(Total* __restrict totals, const Input* __restrict values, index_t rows,
+                                 index_t columns, const Note& note) const {
+    const auto take = [&](const Total& before, index_t i) SEGUE_INLINE_LAMBDA {
+      const Total after = reducer_.combine(before, lift(values[i]));
+      note(i, before, after);
+      return after;
+    };
+    if (columns > 1) {
+      for (index_t first = 0; first < rows * columns; first += columns) {
+        for (index_t k = 0; k < columns; ++k) totals[k] = take(totals[k], first + k);
+      }
+      return;
+    }
+    Total total = totals[0];
+    index_t i = 0;
+    // Each operation would wait for the one before. In a long run, only one in four has to.
+    for (const index_t end = rows >= 32 ? rows / 4 * 4 : 0; i < end; i += 4) {
+      const Total start = total;
+      Total group = lift(values[i]);
+      SEGUE_UNROLL
+      for (index_t k = 0; k < 4; ++k) {
+        if (k > 0) group = reducer_.combine(group, lift(values[i + k]));
+        const Total after = reducer_.combine(start, group);
+        note(i + k, total, after);
+        total = after;
+      }
+    }
+    for (; i < rows; ++i) total = take(total, i);
+    totals[0] = total;
+  }
+
+  R reducer_;
+  Course course_;
+  index_t width_;
+  bool is_exclusive_;
+  ReadPositions<Input> read_;
+  Result* result_;
+};
+
+/// Scans `data`, whose elements in row-major order make rows of `width`.
+template <class R, class E>
+void scan_rows(HostCall& call, const char* name, const R& reducer, const E& data, const Index<E::rank>& extents,
+               const Course& course, index_t width, bool is_exclusive, typename R::Result* result) {
+  const CourseReader reader(data, extents, course, width);
+  HostScan<R>(reducer, course, width, is_exclusive, reader, result).run(call, {name, "fused scan"});
+}
+
+}  // namespace segue::detail::inline SEGUE_TARGET

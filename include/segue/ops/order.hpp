@@ -1,0 +1,162 @@
+#pragma once
+
+// Sorts and selections. Equal values keep their order of appearance, -0 equals 0, and NaN counts as the largest.
+
+#include <boost/hana/front.hpp>
+#include <segue/functions/order.hpp>
+#include <segue/grad/chain.hpp>
+#include <segue/ops/math.hpp>
+#include <segue/ops/operators.hpp>
+#include <segue/ops/segment.hpp>
+#include <segue/ops/shaping.hpp>
+#include <segue/run/plans.hpp>
+
+#include <segue/ops/reduction_rules.hpp>
+#include <segue/ops/rules.hpp>
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
+#define SEGUE_ORDER_RULES(operation, Concept, Data, Ids)                                                      \
+  SEGUE_OPERAND_RULE(operation, "data", Data)                                                                 \
+  SEGUE_RULE(operation, "data must have rank 1", detail::rank_of<Data> == 1)                                  \
+  SEGUE_RULE(operation, "data must have " SEGUE_ELEMENTS_##Concept, detail::Concept<detail::element_t<Data>>) \
+  SEGUE_IDS_RULES(operation, "data", Data, Ids)
+// NOLINTEND(bugprone-macro-parentheses)
+
+namespace segue {
+namespace detail::inline SEGUE_TARGET {
+
+/// Whether these are `n`, unless there is a plan, then one more argument, and then options of `Mask`.
+template <class Ids, unsigned Mask, template <class> class Suits, class... Rest>
+inline constexpr bool has_argument = false;
+template <AnyPlan Ids, unsigned Mask, template <class> class Suits, class Argument, class... Options>
+inline constexpr bool has_argument<Ids, Mask, Suits, Argument, Options...> =
+    Suits<Argument>::value && takes_options<Mask, Options...>;
+template <Operand Ids, unsigned Mask, template <class> class Suits, Size N, class Argument, class... Options>
+inline constexpr bool has_argument<Ids, Mask, Suits, N, Argument, Options...> =
+    Suits<Argument>::value && takes_options<Mask, Options...>;
+
+template <class X>
+using IsSize = std::bool_constant<Size<X>>;
+template <class X>
+using IsRealOrInteger = std::bool_constant<RealOrInteger<X>>;
+
+/// That argument.
+template <class Ids, class First, class... Rest>
+auto argument_after(const Ids& /*ids*/, [[maybe_unused]] const First& first, [[maybe_unused]] const Rest&... rest) {
+  if constexpr (AnyPlan<Ids>) {
+    return first;
+  } else {
+    return hana::front(hana::make_tuple(rest...));
+  }
+}
+
+template <class S, class Data, class Groups>
+auto choose_node(Name name, const Choice& choice, const S& shape, const Data& data, const Groups& groups) {
+  return make_node<index_t>(name, op::Choose<decltype(groups.by)>{{}, groups.by, choice}, shape, data, groups.ids);
+}
+
+template <class Data, class Ids, class... Rest>
+auto argsort_node(Name name, const Data& data, const Ids& ids, const Rest&... rest) {
+  if constexpr (!AnyPlan<Ids> && has_option<option::drop, Rest...>) {
+    // The result's length depends on the ids, so they are read now.
+    return argsort_node(name, data, segue::segments(ids, rest...));
+  } else {
+    const auto groups = sorted_groups(name.operation, one_id_for_each_row, data.extents(), ids, rest...);
+    if constexpr (AnyPlan<Ids>) {
+      return choose_node(name, {}, ids.order().shape(), data, groups);
+    } else {
+      return choose_node(name, {}, data.shape(), data, groups);
+    }
+  }
+}
+
+/// The stage finds the two entries round each quantile, and gathers bring their values, and with them the gradient.
+template <class Data, class Groups>
+auto quantile_node(Name name, const Data& data, const Groups& groups, double q, const element_t<Data>& empty) {
+  using T = compute_t<element_t<Data>>;
+  if (!is_finite(q) || q < 0 || q > 1) throw_error(name.operation, "q must be from 0 to 1, but is " + to_text(q));
+  const auto chosen = choose_node(name, {Choice::Kind::quantile, 0, q}, shape(groups.extent, fixed<3>), data, groups);
+  const auto value = [&](int side) {
+    return cast_unless_same<T>(rows_node<BadIndex::skip>(name, "ids", data, select<1>(chosen, side), empty));
+  };
+  const auto rank = q * cast<double>(select<1>(chosen, 2) - 1);
+  const auto result = apply_node<T>(name, fn::Between{}, value(0), value(1), cast_unless_same<T>(rank - floor(rank)));
+  return renamed(name, cast_unless_same<element_t<Data>>(result));
+}
+
+}  // namespace detail::inline SEGUE_TARGET
+
+inline namespace SEGUE_TARGET {
+
+/// The positions of the elements of `e`, by ascending value.
+template <class E>
+auto argsort(const E& e) {
+  SEGUE_OPERAND_RULE("argsort", "e", E)
+  SEGUE_RULE("argsort", "e must have rank 1", detail::rank_of<E> == 1)
+  SEGUE_ELEMENT_RULE("argsort", "e", Ordered, detail::element_t<E>)
+  {
+    const auto& node = detail::to_node(e);
+    return detail::make_node<index_t>({"argsort", "ArgSort"}, detail::op::Choose<detail::op::AlongAxis<0>>{},
+                                      node.shape(), node);
+  }
+}
+
+/// The positions of the kept entries, by segment and then by ascending value.
+template <class Data, class Ids, class... Rest>
+auto segment_argsort(const Data& data, const Ids& ids, const Rest&... rest) {
+  SEGUE_ORDER_RULES("segment_argsort", Ordered, Data, Ids)
+  SEGUE_RULE("segment_argsort",
+             "after ids may come n, and then on_bad_index::error, ::drop or ::unchecked; a plan takes no n",
+             detail::is_size_then_options<detail::option::for_ids, Rest...> &&
+                 !(detail::AnyPlan<Ids> && detail::has_size<Rest...>))
+  {
+    return detail::argsort_node({"segment_argsort", "SegmentArgSort"}, detail::to_node(data), ids, rest...);
+  }
+}
+
+/// `(data, ids, n, k)` or `(data, plan, k)`: the positions of each segment's `k` largest, largest first, as `[n, k]`. A
+/// segment with fewer entries is padded with -1.
+template <class Data, class Ids, class... Rest>
+auto segment_argtopk(const Data& data, const Ids& ids, const Rest&... rest) {
+  SEGUE_ORDER_RULES("segment_argtopk", Ordered, Data, Ids)
+  SEGUE_RULE("segment_argtopk",
+             "it takes (data, ids, n, k) or (data, plan, k) with an integer k, and then may come on_bad_index::error, "
+             "::drop or ::unchecked",
+             detail::has_argument<Ids, detail::option::for_ids, detail::IsSize, Rest...>)
+  {
+    const detail::Name name{"segment_argtopk", "SegmentArgTopK"};
+    const auto& node = detail::to_node(data);
+    const auto k = detail::to_extent(name.operation, detail::argument_after(ids, rest...));
+    const auto groups =
+        detail::sorted_groups(name.operation, detail::one_id_for_each_row, node.extents(), ids, rest...);
+    return detail::choose_node(name, {detail::Choice::Kind::top, k}, shape(groups.extent, k), node, groups);
+  }
+}
+
+/// `(data, ids, n, q)` or `(data, plan, q)`: each segment's quantile, with NumPy's linear interpolation. A segment with
+/// a NaN gives NaN.
+template <class Data, class Ids, class... Rest>
+auto segment_quantile(const Data& data, const Ids& ids, const Rest&... rest) {
+  constexpr unsigned options = detail::option::for_ids | detail::option::empty_value;
+  SEGUE_ORDER_RULES("segment_quantile", Real, Data, Ids)
+  SEGUE_RULE("segment_quantile",
+             "it takes (data, ids, n, q) or (data, plan, q) with a number q, and then may come on_bad_index::error, "
+             "::drop or ::unchecked, and empty_value(v)",
+             detail::has_argument<Ids, options, detail::IsRealOrInteger, Rest...>)
+  SEGUE_RULE("segment_quantile", "the value of empty_value(v) must suit the result's element type",
+             detail::option_values_suit<detail::element_t<Data>, Rest...>)
+  {
+    const detail::Name name{"segment_quantile", "SegmentQuantile"};
+    const auto& node = detail::to_node(data);
+    return detail::quantile_node(
+        name, node, detail::sorted_groups(name.operation, detail::one_id_for_each_row, node.extents(), ids, rest...),
+        detail::adopt<double>(name.operation, detail::argument_after(ids, rest...)),
+        detail::option_value<detail::option::empty_value>(name.operation, detail::element_t<Data>{}, rest...));
+  }
+}
+
+}  // namespace SEGUE_TARGET
+}  // namespace segue
+
+#undef SEGUE_ORDER_RULES
+#include <segue/ops/end_rules.hpp>
