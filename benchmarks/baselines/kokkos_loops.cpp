@@ -9,6 +9,9 @@
 #include <Kokkos_Core.hpp>
 #include <Kokkos_ScatterView.hpp>
 
+#include "baselines/chunks.hpp"
+#include "baselines/grouping.hpp"
+#include "baselines/summaries.hpp"
 #include "programs/potential.hpp"
 #include "worker/protocol.hpp"
 #include "worker/views.hpp"
@@ -21,11 +24,6 @@ using Triples = Kokkos::View<double* [3]>;
 using Positions = Kokkos::View<double* [3], Kokkos::LayoutLeft>;
 using Numbers = Kokkos::View<double*>;
 using Indices = Kokkos::View<std::int32_t*>;
-
-template <class View>
-View uninitialised(std::size_t count) {
-  return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("result")), count);
-}
 
 Indices offsets_of(const Indices& ids, std::int64_t n) {
   const Indices offsets("offsets", static_cast<std::size_t>(n + 1));
@@ -147,10 +145,81 @@ Calls cell_gather(const Problem& problem) {
   return {{"loop", timed([=] { return interpolate(grid, positions, side); }, DescribeView{})}};
 }
 
+using Floats = Kokkos::View<float*>;
+
+template <class Summary>
+auto summarise_in_tables(const Floats& data, const Indices& ids, std::size_t groups) {
+  const Kokkos::View<Summary**> tables("tables", chunk_count(), groups);
+  for_each_chunk(data.size(), [=](std::size_t chunk, std::size_t begin, std::size_t end) {
+    for (std::size_t entry = begin; entry < end; ++entry) {
+      tables(chunk, ids(entry)).add(data(entry), static_cast<std::int32_t>(entry));
+    }
+  });
+  auto results = Summary::allocate(groups);
+  Kokkos::parallel_for("merge", groups, [=](std::size_t group) {
+    for (std::size_t chunk = 1; chunk < tables.extent(0); ++chunk) tables(0, group).merge(tables(chunk, group));
+    tables(0, group).store(results, group);
+  });
+  return results;
+}
+
+template <class Summary>
+auto summarise_by_group(const Floats& data, const Indices& offsets, const Indices& order) {
+  auto results = Summary::allocate(offsets.size() - 1);
+  Kokkos::parallel_for("summarise", offsets.size() - 1, [=](std::size_t group) {
+    Summary summary;
+    for (std::int32_t place = offsets(group); place < offsets(group + 1); ++place) {
+      summary.add(data(order(place)), order(place));
+    }
+    summary.store(results, group);
+  });
+  return results;
+}
+
+template <class Summary>
+Calls summarise(const Problem& problem) {
+  const auto data = load_view<Floats>(problem, "data");
+  const auto ids = load_view<Indices>(problem, "ids");
+  const auto groups = static_cast<std::size_t>(problem.size);
+  // segue has its plan, so one of the loops has the same lists.
+  const auto offsets = offsets_of(ids, problem.size);
+  const auto order = uninitialised<Indices>(ids.size());
+  counting_sort(ids, groups,
+                [=](std::size_t entry, std::int32_t place) { order(place) = static_cast<std::int32_t>(entry); });
+  return {{"tables", timed([=] { return summarise_in_tables<Summary>(data, ids, groups); }, DescribeView{})},
+          {"by_group", timed([=] { return summarise_by_group<Summary>(data, offsets, order); }, DescribeView{})}};
+}
+
+Triples sorted_by_cell(const Triples& positions, const Indices& cells, std::size_t cell_count) {
+  const auto sorted = uninitialised<Triples>(positions.extent(0));
+  counting_sort(cells, cell_count, [=](std::size_t particle, std::int32_t place) {
+    for (int axis = 0; axis < 3; ++axis) sorted(place, axis) = positions(particle, axis);
+  });
+  return sorted;
+}
+
+Calls sort_by_cell(const Problem& problem) {
+  const auto positions = load_view<Triples>(problem, "positions");
+  const auto cells = load_view<Indices>(problem, "cells");
+  const auto cell_count = static_cast<std::size_t>(problem.size);
+  return {{"counting_sort", timed([=] { return sorted_by_cell(positions, cells, cell_count); }, DescribeView{})}};
+}
+
+Calls number_keys(const Problem& problem) {
+  const auto keys = load_view<Keys>(problem, "keys");
+  return {{"unordered_map", timed([=] { return unique_by_hashing(keys); }, DescribeView{})}};
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   return serve(std::string("plain loops on Kokkos ") + Kokkos::DefaultExecutionSpace::name(),
-               {{"pair_force", &pair_force}, {"cell_deposit", &cell_deposit}, {"cell_gather", &cell_gather}});
+               {{"pair_force", &pair_force},
+                {"cell_deposit", &cell_deposit},
+                {"cell_gather", &cell_gather},
+                {"top_10", &summarise<TopTen>},
+                {"five_aggregates", &summarise<FiveAggregates>},
+                {"sort_by_cell", &sort_by_cell},
+                {"unique", &number_keys}});
 }

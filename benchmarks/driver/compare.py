@@ -8,6 +8,8 @@ from driver.inputs import Array
 TOLERANCE = 1e-3
 # These are in double precision on every side, and a force that lacked its farthest pairs would pass the usual test.
 TIGHTER_TOLERANCE = dict.fromkeys(("pair_force", "force_loss", "cell_deposit", "cell_gather"), 1e-9)
+# Sorting only moves values, and a step moves a table's row by much less than the row's magnitude.
+TIGHTER_TOLERANCE |= {"sort_by_cell": 0, "recommender_step": 1e-5}
 # Rounding decides on which side of relu's kink a sum near 0 falls, and the few gradients that it feeds then jump.
 SHARE_EXCUSED = {"graph_conv_gradient": 1e-4}
 # About one hidden value flips in that way at full size, and moves a whole column of w1's gradient by up to this much.

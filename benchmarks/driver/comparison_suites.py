@@ -1,4 +1,4 @@
-"""The suites that set segue beside other code: main, sweep, gradient and loops."""
+"""The suites that set segue beside other code: main, sweep, gradient, order and loops."""
 
 import statistics
 from collections.abc import Callable
@@ -36,6 +36,7 @@ SUITES = {
     "gradient": Suite(
         workloads.gradient, sides.GRADIENT_PEERS, rounds=5, turn_seconds=0.15, with_memory=True, with_context=True
     ),
+    "order": Suite(workloads.order, sides.ORDER_PEERS, rounds=5, turn_seconds=0.15),
     "loops": Suite(workloads.loops, (), rounds=7, turn_seconds=0.15, segue_calls=("ids",), with_loops=True),
 }
 

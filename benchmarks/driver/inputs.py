@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 from driver import citations, fluid
 
 Array = NDArray[Any]
-Distribution = Literal["normal", "glorot", "unit", "ones", "uniform", "sorted", "even", "uneven", "zipf", "equal"]
+Distribution = Literal[
+    "normal", "untied", "glorot", "unit", "ones", "uniform", "keys", "sorted", "even", "uneven", "zipf", "equal"
+]
 FluidPart = Literal["positions", "i", "j", "potential"]
 MatrixPart = Literal[
     "adjacency.rows", "adjacency.columns", "adjacency.values", "words.rows", "words.columns", "words.values"
@@ -20,9 +22,18 @@ MatrixPart = Literal[
 ZIPF_EXPONENT = 1.7
 
 
+def _untied_normal(random: np.random.Generator, count: int) -> Array:
+    """Single-precision normal values, with equal magnitudes moved apart by the least steps."""
+    bits = np.sort(np.abs(random.standard_normal(count, dtype=np.float32))).view(np.int32)
+    steps = np.arange(count, dtype=np.int32)
+    magnitudes = (np.maximum.accumulate(bits - steps) + steps).view(np.float32)
+    values: Array = random.permutation(magnitudes) * random.choice([-1, 1], count)
+    return values
+
+
 @dataclass(frozen=True)
 class Recipe:
-    """`limit` bounds the integer distributions from above. It counts the atoms of a fluid, or a matrix's rows."""
+    """`limit` bounds the integer distributions from above. It counts keys, a fluid's atoms or a matrix's rows."""
 
     distribution: Distribution | FluidPart | MatrixPart
     shape: tuple[int, ...]
@@ -40,6 +51,8 @@ class Recipe:
         match self.distribution:
             case "normal":
                 values = random.standard_normal(self.shape, dtype=real)
+            case "untied":
+                values = _untied_normal(random, count)
             case "glorot":
                 values = random.uniform(-1, 1, self.shape) * math.sqrt(6 / sum(self.shape))
             case "unit":
@@ -48,6 +61,8 @@ class Recipe:
                 values = np.ones(self.shape, self.dtype)
             case "uniform":
                 values = random.integers(self.limit, size=self.shape, dtype=np.int32)
+            case "keys":
+                values = random.choice(random.integers(-(2**62), 2**62, self.limit), count)
             case "sorted":
                 lengths = random.multinomial(count, np.full(self.limit, 1 / self.limit))
                 values = np.repeat(np.arange(self.limit, dtype=self.dtype), lengths)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from driver.sides import PROJECT, Build
 
-COMPARISON_SUITES = ("main", "sweep", "gradient", "loops")
+COMPARISON_SUITES = ("main", "sweep", "gradient", "order", "loops")
 SUITES = (*COMPARISON_SUITES, "programs", "products", "scaling", "compile")
 SMALL_SHRINK = 100
 

@@ -125,6 +125,12 @@ def residual_gradient(layers: int, nodes: int, edges: int, width: int) -> Proble
     return Problem(f"residual_{layers}", f"residual_{layers}", nodes, inputs)
 
 
+def within_segments(operation: str, entries: int, n: int) -> Problem:
+    """Without ties, a peer whose sort is not stable gives the same positions."""
+    inputs = {"data": Recipe("untied", (entries,), USUAL.real), "ids": USUAL.ascending(n, entries, "uneven")}
+    return Problem("order", operation, n, inputs)
+
+
 def _fluid(atoms: int) -> Inputs:
     pairs = atoms * fluid.MEAN_NEIGHBOURS
     return {
@@ -153,6 +159,24 @@ def cell_deposit(particles: int, side: int) -> Problem:
 
 def cell_gather(particles: int, side: int) -> Problem:
     return Problem("cell_gather", "cell_gather", side, _particles(particles) | {"grid": DOUBLE.normal(side**3)})
+
+
+def sort_by_cell(particles: int, cells: int) -> Problem:
+    return Problem("groups", "sort_by_cell", cells, _particles(particles) | {"cells": USUAL.uniform(cells, particles)})
+
+
+def group_summary(operation: str, entries: int, n: int) -> Problem:
+    return Problem("groups", operation, n, unsorted_sum((entries,), n).inputs)
+
+
+def unique(count: int, distinct: int) -> Problem:
+    return Problem("groups", "unique", distinct, {"keys": Recipe("keys", (count,), "int64", distinct)})
+
+
+def recommender_step(table: tuple[int, int], batch: int, mean_bag: int) -> Problem:
+    bag_inputs = bags(table, batch * mean_bag, batch, "sorted").inputs
+    inputs = {f"{feature}_{part}": recipe for feature in ("user", "item", "tag") for part, recipe in bag_inputs.items()}
+    return Problem("recommender_step", "recommender_step", batch, inputs | {"ratings": USUAL.normal(batch)})
 
 
 def _gcn(nodes: int, links: int, widths: tuple[int, int, int], training: int) -> Inputs:

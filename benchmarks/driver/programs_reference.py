@@ -7,6 +7,9 @@ import numpy as np
 
 from driver.inputs import Array
 
+LEARNING_RATE = 0.05
+INITIAL_SQUARES = 0.1
+
 
 def _force_terms(n: int, x: Array, i: Array, j: Array, potential: Array) -> tuple[Array, Array]:
     """The repulsion, which goes with sigma^12, and the attraction, which goes with sigma^6."""
@@ -76,6 +79,23 @@ def _gcn_step_dense(n: int, x: Array, w1: Array, **rest: Array) -> list[Array]:
     return [x.T @ to_projected, to_w2]
 
 
+def _five_aggregates(n: int, data: Array, ids: Array) -> list[Array]:
+    groups = np.split(data[np.argsort(ids)], np.cumsum(np.bincount(ids, minlength=n))[:-1])
+    return [np.array([getattr(group, name)() for group in groups]) for name in ("sum", "mean", "min", "max", "std")]
+
+
+def _recommender_step(n: int, ratings: Array, **inputs: Array) -> list[Array]:
+    """The tables after the first step."""
+    features = [[inputs[f"{name}_{part}"] for part in ("table", "indices", "ids")] for name in ("user", "item", "tag")]
+    user, item, tag = (_sparse_product(n, ids, indices, np.ones(len(ids)), table) for table, indices, ids in features)
+    to_product = ((user * (item + tag)).mean(axis=1) - ratings)[:, None] / user.shape[1]
+    tables = []
+    for (table, indices, ids), partner in zip(features, (item + tag, user, user), strict=True):
+        gradient = _sparse_product(len(table), indices, ids, np.ones(len(ids)), to_product * partner)
+        tables.append(table - LEARNING_RATE * gradient / np.sqrt(INITIAL_SQUARES + gradient**2))
+    return tables
+
+
 OPERATIONS: dict[str, Callable[..., list[Array]]] = {
     "pair_force": _pair_force,
     "force_loss": _force_loss,
@@ -83,4 +103,7 @@ OPERATIONS: dict[str, Callable[..., list[Array]]] = {
     "cell_gather": _cell_gather,
     "gcn_step_sparse": _gcn_step_sparse,
     "gcn_step_dense": _gcn_step_dense,
+    "five_aggregates": _five_aggregates,
+    "unique": lambda _, keys: list(np.unique(keys, return_inverse=True)),
+    "recommender_step": _recommender_step,
 }

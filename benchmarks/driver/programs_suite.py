@@ -44,9 +44,16 @@ def _programs(shrink: int) -> dict[str, Program]:
     nodes = 200_000 // shrink
     cora = problems.gcn_step_sparse(nodes=2708, links=5278, word_pairs=49_216, hidden=16, classes=7, training=140)
     large = problems.gcn_step_dense(nodes, links=10 * nodes, widths=(128, 64, 16), training=nodes // 2)
+    entries, groups = 4 * workloads.MILLION // shrink, 40_000 // shrink
+    recommender = problems.recommender_step((500_000 // shrink, 32), batch=4096 // shrink, mean_bag=16)
     return {program.problem.program: program for program in programs} | {
         "gcn_step_cora": Program(cora, 0.5, against_pytorch=True),
         "gcn_step_large": Program(large, 0.7, against_pytorch=True),
+        "five_aggregates": Program(problems.group_summary("five_aggregates", entries, groups), 1.5),
+        "top_10": Program(problems.group_summary("top_10", entries, groups), 1),
+        "sort_by_cell": Program(problems.sort_by_cell(particles, side**3), 1),
+        "unique": Program(problems.unique(entries, groups), 1),
+        "recommender_step": Program(recommender, 0.26, against_pytorch=True),
     }
 
 

@@ -15,7 +15,7 @@ PROJECT = BENCHMARKS.parent
 
 # TensorFlow and torch_scatter pin other versions of what the rest depend on.
 PACKAGES = {
-    "main": ["pytorch-cpu", "numpy", "scipy", "jax", "jaxlib=*=cpu*"],
+    "main": ["pytorch-cpu", "numpy", "scipy", "jax", "jaxlib=*=cpu*", "polars"],
     "tf": ["tensorflow-cpu"],
     "scatter": ["pytorch_scatter=*=cpu*", "numpy"],
     "gpu": ["pytorch-gpu", "numpy", "jax", "jaxlib=*=cuda*"],
@@ -40,6 +40,12 @@ HOST_PEERS = (
     Peer("torch_scatter", "scatter", ("peers.pytorch_scatter",)),
 )
 GRADIENT_PEERS = (PYTORCH, JAX)
+ORDER_PEERS = (
+    PYTORCH,
+    Peer("JAX", "main", ("peers.jax_order",), JAX.variables),
+    Peer("NumPy", "main", ("peers.numpy_order",)),
+    Peer("Polars", "main", ("peers.polars_order",)),
+)
 GPU_PEERS = (
     Peer("PyTorch", "gpu", ("peers.pytorch", "cuda")),
     # Left to itself, JAX takes most of the memory that the sides have to share.
@@ -50,10 +56,14 @@ GPU_PEERS = (
 def _installed_python(environment: str, peers_folder: Path) -> Path:
     prefix = peers_folder / environment
     python = prefix / "bin" / "python"
-    if not python.exists():
-        say(f"Installing {' '.join(PACKAGES[environment])} into {prefix}")
-        create = ["micromamba", "create", "--yes", "--prefix", str(prefix), "--channel", "conda-forge"]
-        subprocess.run([*create, *PACKAGES[environment]], check=True)
+    # An environment that an older checkout made may lack a package. One that conda did not make is used as it is.
+    present = {record.name.rsplit("-", 2)[0] for record in prefix.glob("conda-meta/*.json")}
+    missing = [package for package in PACKAGES[environment] if package.partition("=")[0] not in present]
+    if not python.exists() or (present and missing):
+        say(f"Installing {' '.join(missing)} into {prefix}")
+        action = "install" if python.exists() else "create"
+        command = ["micromamba", action, "--yes", "--prefix", str(prefix), "--channel", "conda-forge"]
+        subprocess.run([*command, *missing], check=True)
     return python
 
 

@@ -45,6 +45,23 @@ def gradient(shrink: int) -> Workloads:
     return {name: problems.with_gradients(forward[name]) for name in ("bag_large", "graph_conv", "gated", "attention")}
 
 
+def order(shrink: int) -> Workloads:
+    entries = 4 * MILLION // shrink
+    operations = {
+        "cumsum": "segment_cumsum",
+        "top_10": "segment_top_10",
+        "median": "segment_median",
+        "sort": "segment_argsort",
+    }
+    # Shrinking keeps the short lengths, and the number of the long segments.
+    counts = {8: entries // 8, 100: entries // 100, MILLION: 4}
+    return {
+        f"{name}/length={length}": problems.within_segments(operation, entries, n)
+        for name, operation in operations.items()
+        for length, n in counts.items()
+    }
+
+
 def _row_operations(point: str, entries: int, width: int, types: Types = problems.USUAL) -> Workloads:
     table, n = (max(entries // 4, 1), width), max(entries // 20, 1)
     return {

@@ -5,7 +5,15 @@ import sys
 
 import torch
 
-from peers import pytorch_gcn, pytorch_layers, pytorch_primitives, pytorch_products, pytorch_programs
+from peers import (
+    pytorch_gcn,
+    pytorch_layers,
+    pytorch_order,
+    pytorch_primitives,
+    pytorch_products,
+    pytorch_programs,
+    pytorch_recommender,
+)
 from peers.protocol import Call, Calls, Operation, serve
 
 
@@ -24,7 +32,15 @@ def synchronised(operation: Operation) -> Operation:
 
 if __name__ == "__main__":
     device = torch.device(sys.argv[1])
-    modules = pytorch_primitives, pytorch_layers, pytorch_programs, pytorch_gcn, pytorch_products
+    modules = (
+        pytorch_primitives,
+        pytorch_layers,
+        pytorch_programs,
+        pytorch_gcn,
+        pytorch_recommender,
+        pytorch_products,
+        pytorch_order,
+    )
     operations = [operation for module in modules for operation in module.OPERATIONS]
     serve(
         f"PyTorch {torch.__version__}",

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <vector>
 
@@ -13,6 +14,11 @@
 #include "worker/protocol.hpp"
 
 namespace bench {
+
+template <class View>
+View uninitialised(std::size_t count) {
+  return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("result")), count);
+}
 
 // `View` is on the host, with any layout, and only its first extent is a run-time one.
 template <class View>
@@ -35,6 +41,11 @@ struct DescribeView {
     return {{type_name<typename View::value_type>(), extents, [view](const std::string& path) {
                write_file(path, std::as_bytes(std::span(view.data(), view.size())));
              }}};
+  }
+
+  template <class... Views>
+  std::vector<Output> operator()(const std::tuple<Views...>& views) const {
+    return std::apply([](const auto&... view) { return std::vector<Output>{DescribeView{}(view).front()...}; }, views);
   }
 };
 
