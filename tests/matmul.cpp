@@ -31,7 +31,7 @@ struct Sizes {
 /// Empty extents, single lines, and each extent past one block.
 const std::vector<Sizes> all_sizes{{0, 3, 2},   {3, 0, 2},     {3, 2, 0},    {1, 1, 1},   {1, 9, 5},
                                    {7, 1, 5},   {7, 9, 1},     {33, 17, 29}, {530, 5, 7}, {5, 600, 7},
-                                   {6, 5, 300}, {260, 3, 258}, {2, 9000, 3}};
+                                   {6, 5, 600}, {260, 2, 530}, {2, 9000, 3}};
 
 Layout any_layout(Random& random) { return layouts.at(static_cast<std::size_t>(random.below(4))); }
 

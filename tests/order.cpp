@@ -102,6 +102,7 @@ TEST_CASE("Quantiles have the values that NumPy gives, and a meaning at infiniti
   // numpy.quantile([10, 7, 4, 3, 2, 1], [0.25, 0.5]) is [2.25, 3.5].
   CHECK(equals(sg::segment_quantile(data, ids, 4, 0.25), {2.25, 0, inf, -0x1p126F}));
   CHECK(equals(sg::segment_quantile(data, ids, 4, 0.5, sg::empty_value(nan)), {3.5, nan, inf, 0}));
+  CHECK(equals(sg::segment_quantile(vector_of<float>({-inf, 1}), plan_of({0, 0}, 1), 1 - 1e-12), {-inf}));
   CHECK(equals(sg::segment_quantile(data, ids, 4, 0), {1, 0, 1, -0x1p127F}));
 }
 
@@ -129,6 +130,15 @@ TEST_CASE("A bad k, q or id, and a result that is too large, are clear errors") 
   CHECK(throws<sg::IndexError>([&] { sg::eval(sg::segment_argtopk(data, vector_of<int>({1, 0}), 2, 0)); },
                                {"segment_argtopk"}));
   CHECK(throws<sg::ShapeError>([&] { sg::segment_argsort(data, plan_of({0}, 1)); }, {"segment_argsort"}));
+}
+
+TEST_CASE("The plan of a deferred call that has failed still gives valid positions") {
+  sg::Context context(Space{}, sg::deferred);
+  const auto plan = sg::unsorted_segments(context, vector_of<int>({1, 0, 9, 0}), 2);
+  CHECK(throws<sg::IndexError>([&] { context.finish(); }));
+  const auto data = vector_of<float>({1, 2, 3, 4});
+  CHECK(equals(sg::segment_argsort(data, plan), {0, 1, 2, 3}));
+  CHECK(equals(sg::segment_cumsum(data, plan), {0, 0, 0, 0}));
 }
 
 TEST_CASE("segment_std is the root of the variance, even where that overflows") {

@@ -7,7 +7,7 @@ namespace segue::detail {
 /// Which entries of each segment are wanted, by their ranks in its stable order, and where their numbers go.
 struct Choice {
   enum class Kind {
-    /// All of them, one segment after another.
+    /// All of them, one segment after another, `k` in all.
     all,
     /// A row of `k` for each segment, in descending order, padded with -1.
     top,
@@ -19,7 +19,7 @@ struct Choice {
   index_t k = 0;
   double q = 0;
 
-  SEGUE_INLINE index_t row_length() const { return kind == Kind::quantile ? 3 : k; }
+  SEGUE_INLINE index_t row_length() const { return kind == Kind::quantile ? 3 : kind == Kind::top ? k : 0; }
   SEGUE_INLINE index_t first_place(index_t segment, const Range& positions) const {
     return kind == Kind::all ? positions.first : segment * row_length();
   }

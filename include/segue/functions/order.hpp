@@ -57,7 +57,9 @@ struct Between : OnPacks {
     const V gap = b - a;
     const V near =
         simd::select(t < simd::constant<V>(0.5), V(a + simd::multiply(gap, t)), V(b - simd::multiply(gap, rest)));
-    const V mixed = simd::multiply(a, rest) + simd::multiply(b, t);
+    // `t` may have been rounded to 0 or 1, and an infinity times 0 is NaN.
+    const V least(std::numeric_limits<simd::element_of<V>>::min());
+    const V mixed = simd::multiply(a, simd::maximum(rest, least)) + simd::multiply(b, simd::maximum(t, least));
     constexpr auto largest = std::numeric_limits<simd::element_of<V>>::max();
     return simd::select(a == b, a, simd::select(simd::fabs(gap) <= V(largest), near, mixed));
   }

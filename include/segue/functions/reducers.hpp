@@ -222,7 +222,7 @@ struct Variance : Reducer<Variance<T>, T, T, Moments<double>> {
   }
 };
 
-/// Takes the root before it rounds, so it overflows only if its own result does.
+/// Takes the root in `double`, so a variance that a narrower `T` cannot hold does no harm.
 template <class T>
 struct Deviation : Variance<T> {
   SEGUE_INLINE T finish(const Moments<double>& state, index_t /*count*/) const {

@@ -59,13 +59,17 @@ template <class Data, class Ids, class... Rest>
 auto argsort_node(Name name, const Data& data, const Ids& ids, const Rest&... rest) {
   if constexpr (!AnyPlan<Ids> && has_option<option::drop, Rest...>) {
     // The result's length depends on the ids, so they are read now.
-    return argsort_node(name, data, segue::segments(ids, rest...));
+    const auto& node = to_node(ids);
+    const auto reader = reader_of<node_t<Ids>>(name.operation);
+    return argsort_node(name, data,
+                        segments_by(reader, name, by_sorted_ids(reader, name.operation, node, rest...).first, node));
   } else {
     const auto groups = sorted_groups(name.operation, one_id_for_each_row, data.extents(), ids, rest...);
     if constexpr (AnyPlan<Ids>) {
-      return choose_node(name, {}, ids.order().shape(), data, groups);
+      const auto kept = ids.order().shape();
+      return choose_node(name, {Choice::Kind::all, kept[0]}, kept, data, groups);
     } else {
-      return choose_node(name, {}, data.shape(), data, groups);
+      return choose_node(name, {Choice::Kind::all, data.size()}, data.shape(), data, groups);
     }
   }
 }
@@ -96,8 +100,8 @@ auto argsort(const E& e) {
   SEGUE_ELEMENT_RULE("argsort", "e", Ordered, detail::element_t<E>)
   {
     const auto& node = detail::to_node(e);
-    return detail::make_node<index_t>({"argsort", "ArgSort"}, detail::op::Choose<detail::op::AlongAxis<0>>{},
-                                      node.shape(), node);
+    const detail::op::Choose<detail::op::AlongAxis<0>> all{{}, {}, {detail::Choice::Kind::all, node.size()}};
+    return detail::make_node<index_t>({"argsort", "ArgSort"}, all, node.shape(), node);
   }
 }
 

@@ -11,6 +11,16 @@ namespace segue::detail::inline SEGUE_TARGET {
 /// Stands for an instance where the caller can give none.
 struct AnyInstance {};
 
+/// The instance that reads ids at once, where the caller can name none.
+template <class Ids>
+DefaultSpaceFor<Ids> reader_of(const char* operation) {
+  using Default = DefaultSpaceFor<Ids>;
+  auto reader = default_instance<Default>(operation);
+  // A kernel on any instance may still be writing the ids.
+  if constexpr (is_device<Default> || is_asynchronous<Default>) Kokkos::fence();
+  return reader;
+}
+
 /// One more than the last id if `IsLast`, or else than the largest. 0 if that is negative or there are none.
 template <bool IsLast, class Space, class Ids>
 index_t size_from_ids(const Space& given, const Ids& ids) {
@@ -37,11 +47,7 @@ auto size_or_inferred(const Space& instance, const char* operation, const Ids& i
   if constexpr (has_size<Rest...>) {
     return given_size(operation, rest...);
   } else if constexpr (std::is_same_v<Space, AnyInstance>) {
-    using Default = DefaultSpaceFor<Ids>;
-    const auto reader = default_instance<Default>(operation);
-    // A kernel on any instance may still be writing the ids.
-    if constexpr (is_device<Default> || is_asynchronous<Default>) Kokkos::fence();
-    return size_from_ids<IsLast>(reader, ids);
+    return size_from_ids<IsLast>(reader_of<Ids>(operation), ids);
   } else {
     return size_from_ids<IsLast>(instance, ids);
   }

@@ -6,9 +6,10 @@
 namespace segue::detail {
 namespace {
 
-/// A block, its operands and their packed copies stay in the second-level cache.
+/// The packed rows of a block stay in the second-level cache, while its columns pass by.
 constexpr index_t tile_rows = 256;
-constexpr index_t tile_columns = 256;
+/// Eigen takes three packs of columns at a time, and this is a multiple of that at every width.
+constexpr index_t tile_columns = 528;
 /// A tile is shared only if it has more than this part of the work, since each share costs a pass over a slot.
 constexpr double max_slots = 64;
 constexpr index_t min_shared_inner = 1024;

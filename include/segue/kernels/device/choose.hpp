@@ -96,7 +96,7 @@ struct WriteChosen {
 
   SEGUE_INLINE void operator()(index_t i) const {
     if (choice.kind == Choice::Kind::all) {
-      if (i < grouping.kept()) result[i] = grouping.entry(position_at(i));
+      result[i] = grouping.entry(position_at(i));
       return;
     }
     const Range places = grouping.positions(i);
@@ -121,10 +121,10 @@ void choose_ranks(DeviceCall<Space>& call, const char* name, const E& keys, cons
 
   const index_t* const by_key = sort_keys(call, row_major<Word, 1>(stored, {count}), count, ~Word{0}).order.data;
   const index_t* by_segment = nullptr;
-  if (grouping.offsets != nullptr)
+  if (grouping.length != count)
     by_segment = sort_keys(call, SegmentsOf{{}, grouping, by_key}, count, static_cast<std::uint64_t>(grouping.segments))
                      .order.data;
-  for_each(call, {name, "writes the chosen entries"}, choice.kind == Choice::Kind::all ? count : grouping.segments,
+  for_each(call, {name, "writes the chosen entries"}, choice.kind == Choice::Kind::all ? choice.k : grouping.segments,
            WriteChosen<Word>{grouping, choice, stored, by_key, by_segment, result});
 }
 

@@ -48,6 +48,8 @@ class HostChoice {
       const KeyRoom<Key> mine = own.from(worker * longest_ordinary);
       choose_ordinary(cut[0].segment, cut[1].segment, max_ordinary, mine, mine.from(room));
     });
+    // The plan of a deferred call that has failed keeps fewer entries than it promised.
+    for (index_t i = kept; choice_.kind == Choice::Kind::all && i < choice_.k; ++i) result_[i] = grouping_.entry(i);
     for (const index_t segment : huge) choose_huge(call, label, segment, own, own.from(room));
   }
 
