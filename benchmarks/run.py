@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from driver import comparison_suites, compile_suite, programs_suite, scaling_suite
+from driver import comparison_suites, compile_suite, programs_suite, scaling_suite, spellings_suite
 from driver.inputs import InputFolder
 from driver.options import Options, parse
 from driver.progress import say
@@ -16,6 +16,7 @@ RUNNERS = {
     **dict.fromkeys(comparison_suites.SUITES, comparison_suites.run),
     **dict.fromkeys(programs_suite.SUITES, programs_suite.run),
     "scaling": scaling_suite.run,
+    "spellings": spellings_suite.run,
     "compile": compile_suite.run,
 }
 

@@ -14,6 +14,8 @@ TIGHTER_TOLERANCE |= {"sort_by_cell": 0, "recommender_step": 1e-5}
 SHARE_EXCUSED = {"graph_conv_gradient": 1e-4}
 # About one hidden value flips in that way at full size, and moves a whole column of w1's gradient by up to this much.
 LOOSER_TOLERANCE = {"gcn_step_dense": 2e-2}
+# Their inputs and results are rounded to 11 bits, and those of the other side are not.
+LOOSER_TOLERANCE |= dict.fromkeys(("add_float16", "sum_1_float16"), 1e-2)
 # Comparing a block at a time keeps the temporaries in the cache.
 BLOCK_ELEMENTS = 1 << 16
 

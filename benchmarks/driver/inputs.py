@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -19,6 +19,7 @@ FluidPart = Literal["positions", "i", "j", "potential"]
 MatrixPart = Literal[
     "adjacency.rows", "adjacency.columns", "adjacency.values", "words.rows", "words.columns", "words.values"
 ]
+Layout = Literal["right", "left", "every_second_element", "every_second_row"]
 ZIPF_EXPONENT = 1.7
 
 
@@ -39,6 +40,8 @@ class Recipe:
     shape: tuple[int, ...]
     dtype: str
     limit: int = 0
+    # How a worker holds the values. It stays out of the repr, which gives the seed, so every layout has the same ones.
+    layout: Layout = field(default="right", repr=False)
 
     @property
     def nbytes(self) -> int:
@@ -112,6 +115,7 @@ class InputFolder:
     def describe(self, inputs: Inputs) -> list[str]:
         return [
             f"{name}:{recipe.dtype}:{'x'.join(map(str, recipe.shape))}:{self._file(name, recipe).name}"
+            + ("" if recipe.layout == "right" else f":{recipe.layout}")
             for name, recipe in inputs.items()
         ]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from driver.sides import PROJECT, Build
 
 COMPARISON_SUITES = ("main", "sweep", "gradient", "order", "loops")
-SUITES = (*COMPARISON_SUITES, "programs", "products", "scaling", "compile")
+SUITES = (*COMPARISON_SUITES, "programs", "products", "scaling", "spellings", "compile")
 SMALL_SHRINK = 100
 
 

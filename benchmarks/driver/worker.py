@@ -9,6 +9,7 @@ It runs in the input folder and reads one command a line. Its reply is the next 
     trim                                         hands free memory back to the system
     unload                                       forgets the inputs
 
+An input that is not to be held row-major ends in :LAYOUT, which only the program `spellings` takes.
 A call's time includes allocating its outputs, but not freeing them.
 """
 

@@ -39,6 +39,7 @@ Problem parse_problem(std::span<const std::string> words) {
   for (const auto& description : words.subspan(1)) {
     const auto fields = split(description, ':');
     problem.inputs[fields.at(0)] = map_input(fields.at(1), fields.at(2), fields.at(3));
+    if (fields.size() > 4) problem.inputs[fields[0]].layout = fields[4];
   }
   return problem;
 }

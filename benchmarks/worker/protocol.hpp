@@ -27,6 +27,8 @@ struct Input {
   Extents extents;
   std::shared_ptr<const void> mapping;
   std::size_t bytes = 0;
+  // How a worker is to hold the values. The file is always row-major.
+  std::string layout = "right";
 
   template <class T>
   std::span<const T> values() const {
