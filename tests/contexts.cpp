@@ -256,6 +256,27 @@ TEST_CASE("Without a context a device uses its memory again, and waits once for 
   CHECK((sg::cached_memory_bytes() < held) == on_device);
 }
 
+TEST_CASE("Without a context a host uses a large result's memory again, and keeps no more than was once in use") {
+  if (on_device) return;
+  constexpr std::size_t bytes = std::size_t{16} << 20U;
+  const auto zeros = [](auto element, std::size_t size) {
+    return sg::eval(sg::zeros<decltype(element)>(sg::shape(size / sizeof element)));
+  };
+  sg::release_cached_memory();
+  zeros(0.0, bytes / 2);
+  CHECK(sg::cached_memory_bytes() == 0);
+  {
+    const auto kept = zeros(0.0, bytes).view();
+    CHECK(zeros(0.0, bytes).data() != kept.data());
+  }
+  zeros(0.0, bytes);
+  CHECK(sg::cached_memory_bytes() == 2 * bytes);
+  zeros(std::int64_t{0}, bytes);
+  CHECK(sg::cached_memory_bytes() == 2 * bytes);
+  sg::release_cached_memory();
+  CHECK(sg::cached_memory_bytes() == 0);
+}
+
 TEST_CASE("A cache lets go of its oldest blocks past its bound") {
   sg::detail::MemoryCache cache(10'000);
   const auto take = [&](index_t bytes) {

@@ -4,6 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "plain/samples.hpp"
 #include "support/matrix.hpp"
@@ -70,6 +71,26 @@ TEMPLATE_LIST_TEST_CASE("analytic functions agree with cmath", "[math]", support
   CHECK(follows(sg::sin(x), inputs, [](double v) { return std::sin(v); }, is_near));
   CHECK(follows(sg::cos(x), inputs, [](double v) { return std::cos(v); }, is_near));
   CHECK(follows(sg::sigmoid(x), inputs, [](double v) { return 1 / (1 + std::exp(-v)); }, is_near_unless_subnormal));
+}
+
+TEMPLATE_LIST_TEST_CASE("sin and cos keep their digits beside their zeros", "[math]", support::RealTypes) {
+  const auto inputs = plain::generate<TestType>(8000, [](Index i) {
+    return static_cast<TestType>(static_cast<double>(i < 4000 ? i : (i - 4000) * 173) * std::numbers::pi / 2);
+  });
+  CHECK(follows(sg::sin(vector_of(inputs)), inputs, [](double v) { return std::sin(v); }, is_near));
+  CHECK(follows(sg::cos(vector_of(inputs)), inputs, [](double v) { return std::cos(v); }, is_near));
+}
+
+TEMPLATE_LIST_TEST_CASE("pow agrees with cmath, and is exact where the power is", "[math]", support::RealTypes) {
+  using T = TestType;
+  const auto inputs = real_samples<T>();
+  for (const double exponent : {-40.5, -4.0, -3.0, -2.0, -1.0, 0.0, 0.3, 1.0, 2.0, 3.0, 4.0, 5.0, 1000.0}) {
+    CAPTURE(exponent);
+    const auto power = [b = static_cast<T>(exponent)](double a) { return std::pow(a, double{b}); };
+    CHECK(follows(sg::pow(vector_of(inputs), exponent), inputs, power, is_near));
+  }
+  CHECK(support::equals(sg::pow(vector_of<T>({2, 10, 10, 9, 3, 2}), vector_of<T>({100, 9, -3, 0.5, 15, -140})),
+                        {0x1p100, 1e9, T(1e-3), 3, 14'348'907, 0x1p-140}));
 }
 
 TEMPLATE_LIST_TEST_CASE("exact functions agree with cmath in every bit", "[math]", support::RealTypes) {

@@ -47,6 +47,15 @@ TEST_CASE("scatter_add in any order sorts only if out has more rows than there a
 
 }  // namespace
 
+TEST_CASE("A scatter with more entries than rows leaves the rows that it does not name as they were") {
+  const auto out = support::vector_of<float>({-0.F, 1});
+  const auto ids = support::vector_of<Index>({1, 1, 1});
+  sg::scatter_add(out, ids, support::vector_of<float>({1, 2, 4}));
+  CHECK(support::equals(1 / out, {-plain::inf, 0.125}));
+  sg::scatter_assign(out, ids, support::vector_of<float>({1, 2, 4}));
+  CHECK(support::equals(1 / out, {-plain::inf, 0.25}));
+}
+
 TEST_CASE("scatter_nd sums slices, or keeps the last, as a plain loop does", "[scatters]") {
   support::Random random(71);
   for (int round = 0; round < rounds; ++round) {

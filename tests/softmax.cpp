@@ -5,6 +5,7 @@
 
 #include "plain/reducers.hpp"
 #include "support/errors.hpp"
+#include "support/explained.hpp"
 
 namespace softmax_test {
 namespace {
@@ -67,6 +68,18 @@ TEMPLATE_LIST_TEST_CASE("segment_softmax equals a plain loop, by ids and by plan
       if (grouping.width == 1)
         CHECK(has_shares(sg::segment_softmax(plain::laid_out<1>(random, scores), plan), expected));
     }
+  }
+}
+
+TEST_CASE("segment_softmax takes one pass on a host, but threads share a huge segment", "[softmax]") {
+  support::Random random(42);
+  for (const Index longest : {5000, 80'000}) {
+    const plain::Grouping grouping{
+        .ids = support::ids_of_lengths<Index>({3, longest, 0, 7}), .segments = 4, .width = 1};
+    const auto scores = random.reals<float>(grouping.entries(), -5, 5);
+    const auto shares = sg::segment_softmax(vector_of(scores), sg::segments(vector_of(grouping.ids)));
+    CHECK(has_shares(shares, softmax_by_loop(grouping, scores)));
+    CHECK(support::occurrences(sg::explain(shares), "segue::segment_softmax: ") == (support::on_device ? 5 : 1));
   }
 }
 

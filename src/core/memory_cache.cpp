@@ -13,6 +13,9 @@ constexpr std::size_t max_blocks = 2048;
 /// Up to this size a block serves any smaller request.
 constexpr std::size_t small_bytes = 4096;
 
+/// Small beside a node's memory, even if each of its cores runs a process.
+constexpr std::size_t max_host_bytes = std::size_t{512} << 20U;
+
 /// Enough for a size that goes from a tenth below its mean to a tenth above it.
 index_t with_headroom(index_t length) { return length + smaller(length / 4 + 1, max_index - length); }
 
@@ -25,7 +28,8 @@ bool MemoryCache::Entry::is_idle() const {
 MemoryCache::Block MemoryCache::take(const Kind& kind, index_t length, FunctionRef<Block(index_t)> make) {
   if (Block idle = take_idle(kind, length); idle.is_reused) return idle;
   Entry entry{kind, with_headroom(length), {}};
-  if (const std::scoped_lock lock(mutex_); entry.bytes() > max_bytes_) entry.length = length;
+  if (const std::scoped_lock lock(mutex_); is_frugal_ || entry.bytes() > max_bytes_) entry.length = length;
+  if (is_frugal_) release(entry.bytes());
   try {
     entry.block = make(entry.length);
   } catch (const std::exception&) {
@@ -67,13 +71,17 @@ void MemoryCache::add(const Entry& entry) {
   entries_.erase(entries_.begin(), first_kept);
 }
 
-void MemoryCache::release() {
+void MemoryCache::release(std::size_t bytes) {
   std::vector<Entry> dropped;
   const std::scoped_lock lock(mutex_);
   std::vector<Entry> kept;
   kept.reserve(entries_.size());
-  for (const Entry& entry : entries_) {
-    if (!entry.is_idle()) kept.push_back(entry);
+  for (std::size_t freed = 0; const Entry& entry : entries_) {
+    if (freed < bytes && entry.is_idle()) {
+      freed += entry.bytes();
+    } else {
+      kept.push_back(entry);
+    }
   }
   dropped = std::exchange(entries_, std::move(kept));
 }
@@ -106,5 +114,17 @@ MemoryCache& default_cache() {
   static auto* const cache = new MemoryCache(max_bytes);
   return *cache;
 }
+
+MemoryCache& host_result_cache() {
+  static auto* const cache = new MemoryCache(max_host_bytes, true);
+  return *cache;
+}
+
+MemoryCache& host_scratch_cache() {
+  static auto* const cache = new MemoryCache(max_host_bytes, true);
+  return *cache;
+}
+
+std::array<MemoryCache*, 3> default_caches() { return {&default_cache(), &host_result_cache(), &host_scratch_cache()}; }
 
 }  // namespace segue::detail

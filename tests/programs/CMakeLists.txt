@@ -4,7 +4,7 @@ segue_add_programs(segue_program names segue::matmul segue_test_settings)
 if(SEGUE_TEST_DEVICE_SCHEDULES)
   set(thread_counts 4 4 4)
 else()
-  set(thread_counts 1 2 3 8)
+  set(thread_counts 1 2 3 8 64)
 endif()
 
 foreach(name IN LISTS names)

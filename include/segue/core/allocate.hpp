@@ -54,8 +54,7 @@ View allocate(const char* operation, const std::string& label, const Index<Rank>
     try {
       view = make_view<View>(operation, properties, extents);
     } catch (const std::exception&) {
-      if (default_cache().bytes_held() == 0) throw;
-      default_cache().release();
+      for (MemoryCache* cache : default_caches()) cache->release();
       view = make_view<View>(operation, properties, extents);
     }
     if constexpr (std::is_same_v<typename View::memory_space, Kokkos::HostSpace>) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <limits>
 #include <mutex>
@@ -32,7 +33,9 @@ class MemoryCache {
   };
 
   MemoryCache() = default;
-  explicit MemoryCache(std::size_t max_bytes) : max_bytes_(max_bytes) {}
+  /// A frugal cache adds no headroom to a block, and before it makes one it frees as many idle bytes. So it never holds
+  /// more than its users once did.
+  explicit MemoryCache(std::size_t max_bytes, bool is_frugal = false) : max_bytes_(max_bytes), is_frugal_(is_frugal) {}
 
   /// An idle block with room for `length` elements, or else a new one from `make`. If that throws, the idle blocks are
   /// freed and it is tried once more.
@@ -41,8 +44,8 @@ class MemoryCache {
   bool contains(const void* address) const;
   std::size_t bytes_held() const;
 
-  /// Frees the idle blocks.
-  void release();
+  /// Frees idle blocks, the longest unused first, until at least `bytes` have gone.
+  void release(std::size_t bytes = std::numeric_limits<std::size_t>::max());
   /// Lets go of every block, now and from now on.
   void close();
 
@@ -61,11 +64,20 @@ class MemoryCache {
 
   mutable std::mutex mutex_;
   std::size_t max_bytes_ = std::numeric_limits<std::size_t>::max();
+  bool is_frugal_ = false;
   /// The one that was handed out longest ago comes first.
   std::vector<Entry> entries_;
 };
 
 /// What calls on a device use if they are given no context.
 MemoryCache& default_cache();
+
+/// The same on a host, whose allocator keeps smaller blocks itself, but takes fresh pages for each one of this size.
+inline constexpr index_t min_host_cached_bytes = index_t{16} << 20U;
+// These are two, since freeing a result waits for every instance, and a call that only makes temporaries must not.
+MemoryCache& host_result_cache();
+MemoryCache& host_scratch_cache();
+
+std::array<MemoryCache*, 3> default_caches();
 
 }  // namespace segue::detail

@@ -85,6 +85,12 @@ template <int Rank, int... Axes, class Inner>
 auto arranged(const Inner& inner) {
   if constexpr (is_constant<Inner>) {
     return Constant<value_t<Inner>, Rank>{{}, inner.value};
+  } else if constexpr (std::is_same_v<Inner, Strided<value_t<Inner>, Rank>> && ((Axes != no_axis) && ...)) {
+    // A transposed tensor is one with other strides.
+    Inner result = inner;
+    [[maybe_unused]] int axis = 0;
+    ((result.strides[Axes] = inner.strides[axis++]), ...);
+    return result;
   } else {
     return Arranged<Rank, Inner, Axes...>{{}, inner};
   }

@@ -16,6 +16,21 @@ const auto& first_operand_if(const Node<Op, T, S, Below...>& node) {
   return operand<static_cast<int>(std::ranges::find(holds, true) - holds.begin())>(node);
 }
 
+/// Whether two nodes of one type are known to have one value.
+template <class N>
+bool is_same_value(const N& a, const N& b) {
+  if constexpr (is_shared<op_t<N>>) {
+    return a.op().value == b.op().value && a.op().vertex == b.op().vertex;
+  } else if constexpr (requires { a.op().strides; }) {
+    return a.op().data == b.op().data && a.shape() == b.shape() &&
+           std::ranges::equal(a.op().strides.items, b.op().strides.items);
+  } else if constexpr (requires { a.op().plan(); }) {
+    return &a.op().plan() == &b.op().plan();
+  } else {
+    return a.identity() != nullptr && a.identity() == b.identity();
+  }
+}
+
 /// Whether an `Unbroadcast` has anything to sum.
 template <class N>
 bool sums_repeats(const N& node) {

@@ -4,6 +4,8 @@
 #include <segue/functions/complex.hpp>
 #include <segue/functions/function.hpp>
 #include <segue/simd/math.hpp>
+#include <segue/simd/power.hpp>
+#include <segue/simd/trigonometry.hpp>
 #include <type_traits>
 
 namespace segue::detail::inline SEGUE_TARGET::fn {
@@ -12,26 +14,24 @@ struct Transcendental : OnPacks {
   static constexpr int weight = 4;
 };
 
-#define SEGUE_ANALYTIC_FUNCTION(Name, Base, reals, function) \
-  struct Name : Base {                                       \
-    template <class V>                                       \
-    SEGUE_INLINE V operator()(const V& x) const {            \
-      if constexpr (Complex<V>) {                            \
-        return complex_math::function(x);                    \
-      } else {                                               \
-        return reals::function(x);                           \
-      }                                                      \
-    }                                                        \
+#define SEGUE_ANALYTIC_FUNCTION(Name, Base, function) \
+  struct Name : Base {                                \
+    template <class V>                                \
+    SEGUE_INLINE V operator()(const V& x) const {     \
+      if constexpr (Complex<V>) {                     \
+        return complex_math::function(x);             \
+      } else {                                        \
+        return simd::function(x);                     \
+      }                                               \
+    }                                                 \
   };
 
-SEGUE_ANALYTIC_FUNCTION(Sqrt, OnPacks, simd, sqrt)
-SEGUE_ANALYTIC_FUNCTION(Exp, Transcendental, simd, exp)
-SEGUE_ANALYTIC_FUNCTION(Log, Transcendental, simd, log)
-SEGUE_ANALYTIC_FUNCTION(Tanh, Transcendental, simd, tanh)
-// xsimd reduces the argument of these by a method that the other lanes choose, so a value would depend on its
-// neighbours.
-SEGUE_ANALYTIC_FUNCTION(Sin, OnScalars, math, sin)
-SEGUE_ANALYTIC_FUNCTION(Cos, OnScalars, math, cos)
+SEGUE_ANALYTIC_FUNCTION(Sqrt, OnPacks, sqrt)
+SEGUE_ANALYTIC_FUNCTION(Exp, Transcendental, exp)
+SEGUE_ANALYTIC_FUNCTION(Log, Transcendental, log)
+SEGUE_ANALYTIC_FUNCTION(Tanh, Transcendental, tanh)
+SEGUE_ANALYTIC_FUNCTION(Sin, Transcendental, sin)
+SEGUE_ANALYTIC_FUNCTION(Cos, Transcendental, cos)
 
 #undef SEGUE_ANALYTIC_FUNCTION
 
@@ -107,8 +107,11 @@ SEGUE_ROUNDING_FUNCTION(Round, simd::nearbyint)
 template <class F>
 inline constexpr bool is_flat = OneOf<F, Floor, Ceil, Round>;
 
-/// One lane at a time, since xsimd's `exp(b * log(a))` misses exact powers.
-struct Power : OnScalars {
+/// Integers take one lane at a time, since the steps of each depend on its exponent.
+struct Power : Transcendental {
+  template <class T>
+  static constexpr bool takes_packs = Real<T>;
+
   template <class T>
   SEGUE_INLINE T operator()(T base, T exponent) const {
     if constexpr (Integer<T>) {
@@ -116,7 +119,7 @@ struct Power : OnScalars {
     } else if constexpr (Complex<T>) {
       return complex_math::pow(base, exponent);
     } else {
-      return math::pow(base, exponent);
+      return simd::pow(base, exponent);
     }
   }
 

@@ -217,6 +217,22 @@ struct Variance : Reducer<Variance<T>, T, T, Moments<double>> {
     return {count, {a.second.first + shift, a.second.second + b.second.second + spread}};
   }
 
+  /// The state of each lane of `count` packs, in two passes and with one division. `pack(i)` reads one.
+  template <class Read>
+  SEGUE_INLINE auto of_packs(index_t count, const Read& pack) const {
+    const auto value = [&](index_t i) SEGUE_INLINE_LAMBDA { return simd::convert<double>(pack(i)); };
+    using V = decltype(value(0));
+    // Measured from a value of the lane, equal values have an exact mean.
+    const V origin = value(0);
+    V excess(0.0);
+    for (index_t i = 1; i < count; ++i) excess = excess + (value(i) - origin);
+    const V size(static_cast<double>(count));
+    const V mean = origin + excess / size;
+    V spread(0.0);
+    for (index_t i = 0; i < count; ++i) spread = spread + simd::multiply(V(value(i) - mean), V(value(i) - mean));
+    return Moments<V>{size, {mean, spread}};
+  }
+
   SEGUE_INLINE T finish(const Moments<double>& state, index_t /*count*/) const {
     return simd::convert<T>(state.second.second / state.first);
   }

@@ -43,21 +43,6 @@ void add_upstream(const B& builder, const void* vertex, const G& gradient) {
   if (vertex != nullptr) add_to(builder, builder.tape->upstream(vertex), gradient);
 }
 
-/// Whether two nodes of one type are known to have one value.
-template <class N>
-bool is_same_value(const N& a, const N& b) {
-  if constexpr (is_shared<op_t<N>>) {
-    return a.op().value == b.op().value && a.op().vertex == b.op().vertex;
-  } else if constexpr (requires { a.op().strides; }) {
-    return a.op().data == b.op().data && a.shape() == b.shape() &&
-           std::ranges::equal(a.op().strides.items, b.op().strides.items);
-  } else if constexpr (requires { a.op().plan(); }) {
-    return &a.op().plan() == &b.op().plan();
-  } else {
-    return a.identity() != nullptr && a.identity() == b.identity();
-  }
-}
-
 template <class B, class Gather, class U>
 SEGUE_COLD void scatter(const B& builder, const Gather& gather, const U& upstream) {
   const auto& [table, indices] = std::tie(operand<0>(gather), operand<1>(gather));

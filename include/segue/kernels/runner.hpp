@@ -37,13 +37,29 @@ inline constexpr char type_tag = 0;
 
 inline namespace SEGUE_TARGET {
 
+inline void close_caches_at_finalize() {
+  const auto close = [] {
+    for (MemoryCache* cache : default_caches()) cache->close();
+  };
+  [[maybe_unused]] static const bool is_hooked = (Kokkos::push_finalize_hook(close), true);
+}
+
+/// The cache for a block of `count` elements: the runner's, or for a large block on a host the given default one.
+template <class Space>
+MemoryCache* cache_for(const Runner<Space>& runner, index_t count, index_t element_bytes, MemoryCache& (*of_host)()) {
+  if (runner.cache != nullptr || count < min_host_cached_bytes / element_bytes || !Kokkos::is_initialized())
+    return runner.cache;
+  close_caches_at_finalize();
+  return &of_host();
+}
+
 template <Executor On>
 Runner<typename On::execution_space> runner_of(const On& on) {
   if constexpr (!ExecutionSpace<On>) {
     return on.runner();
   } else if constexpr (is_device<On>) {
     require_initialized("eval");
-    [[maybe_unused]] static const bool is_hooked = (Kokkos::push_finalize_hook([] { default_cache().close(); }), true);
+    close_caches_at_finalize();
     return {on, &default_cache()};
   } else {
     return {on};
@@ -63,11 +79,11 @@ Buffer<void> new_bytes(const Runner<Space>& runner, const std::string& label, in
       return {{view.data(), Owner::of(view)}};
     }
   };
-  if (runner.cache == nullptr) return make(bytes);
+  MemoryCache* const cache = cache_for(runner, bytes, 1, &host_scratch_cache);
+  if (cache == nullptr) return make(bytes);
   // Most temporaries are soon given back.
-  constexpr index_t max_excess = 16;
-  return runner.cache->take({&type_tag<typename Space::memory_space>, device_of(runner.instance), 1, max_excess}, bytes,
-                            make);
+  const index_t max_excess = cache == runner.cache ? 16 : 2;
+  return cache->take({&type_tag<typename Space::memory_space>, device_of(runner.instance), 1, max_excess}, bytes, make);
 }
 
 /// A row-major View for the user. One from a cache lies in a longer, flat View, whose count of users it shares.
@@ -76,7 +92,8 @@ View new_view(const Runner<Space>& runner, const char* operation, const std::str
               const Index<Rank>& extents) {
   using T = typename View::value_type;
   constexpr bool is_own = std::is_same_v<typename View::memory_space, typename Space::memory_space>;
-  const bool is_by_default = runner.cache == &default_cache();
+  MemoryCache* const cache = cache_for(runner, checked_size(operation, extents), sizeof(T), &host_result_cache);
+  const bool is_by_default = cache == &default_cache() || cache == &host_result_cache();
   const auto fresh = [&]<class Wanted, int N>(std::type_identity<Wanted> /*type*/, const Index<N>& wanted) {
     if constexpr (is_own) {
       return allocate<Wanted>(operation, label, wanted, runner.instance);
@@ -84,7 +101,7 @@ View new_view(const Runner<Space>& runner, const char* operation, const std::str
       return allocate<Wanted>(operation, label, wanted);
     }
   };
-  if (runner.cache == nullptr || Text<T> || (is_by_default && !is_own))
+  if (cache == nullptr || Text<T> || (is_by_default && (!is_own || is_inside_kernel())))
     return fresh(std::type_identity<View>{}, extents);
 
   using Flat = DynamicView<T, 1, Kokkos::LayoutRight, typename View::memory_space>;
@@ -95,7 +112,7 @@ View new_view(const Runner<Space>& runner, const char* operation, const std::str
             [](const Owner& kept) { return static_cast<const Flat*>(kept.get())->use_count() > 1; }};
   };
   const MemoryCache::Block block =
-      runner.cache->take({&type_tag<Flat>, device_of(runner.instance), sizeof(T)}, product(extents), make);
+      cache->take({&type_tag<Flat>, device_of(runner.instance), sizeof(T)}, product(extents), make);
   // A program that knows of no cache may drop a tensor while its own kernel reads it on any instance, since freeing
   // waits.
   if (block.is_reused && is_by_default) Kokkos::fence();

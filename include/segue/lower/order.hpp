@@ -22,6 +22,11 @@ OwnedGrouping grouping_of(AnyCall& /*call*/, op::AlongAxis<Axis> /*by*/, const N
   return {even_runs(product(extents, 0, Axis), extents[Axis]), {}, {}};
 }
 
+template <class AnyCall, class N>
+OwnedGrouping grouping_of(AnyCall& /*call*/, op::OverEverything /*by*/, const N& node) {
+  return {even_runs(1, operand<0>(node).size()), {}, {}};
+}
+
 template <class AnyCall, class R, class By, class N>
 void run_stage(AnyCall& call, const op::Scan<R, By>& scan, const N& node, typename R::Result* result) {
   const auto data = lower_for_kernel(call, operand<0>(node));

@@ -15,29 +15,63 @@ inline Grouping even_runs(index_t segments, index_t length) {
 }
 
 template <class AnyCall, class R, class E, class N, class Sink>
-void reduce_by(AnyCall& call, const R& reducer, op::OverEverything /*by*/, const E& data, const N& node,
-               const Sink& sink) {
-  const auto& input = operand<0>(node);
-  reduce_flat(call, node.name().operation, reducer, data, input.extents(), even_runs(1, input.size()), sink);
+void reduce_by(AnyCall& call, const R& reducer, op::OverEverything /*by*/, E data, const N& node, const Sink& sink) {
+  Index<E::rank> extents = operand<0>(node).extents();
+  if constexpr (E::rank > 1 && is_reversible<E> && !R::is_positional) {
+    if (votes_for_first_axis(data) > 0) {
+      data = reversed(data);
+      extents = reversed_axes(extents);
+    }
+  }
+  reduce_flat(call, node.name().operation, reducer, data, extents, even_runs(1, product(extents)), sink);
 }
 
 /// The axes up to `Axis` become one, in which every segment has the same length.
+template <int Axis, class AnyCall, class R, class E, class Sink>
+void reduce_along(AnyCall& call, const char* name, const R& reducer, const E& data, const Index<E::rank>& extents,
+                  const Sink& sink) {
+  const Grouping grouping = even_runs(product(extents, 0, Axis), extents[Axis]);
+  if constexpr (Axis == E::rank - 1) {
+    reduce_flat(call, name, reducer, data, extents, grouping, sink);
+  } else if constexpr (Axis == 0) {
+    reduce_grouped(call, name, reducer, data, extents, grouping, sink);
+  } else {
+    Index<E::rank - Axis> rows{grouping.entries};
+    for (int axis = 1; axis < E::rank - Axis; ++axis) rows[axis] = extents[Axis + axis];
+    reduce_grouped(call, name, reducer, reshaped<E::rank - Axis - 1>(data, extents, rows), rows, grouping, sink);
+  }
+}
+
+/// Reduces column-major data as its transpose. A result of several axes then comes out transposed too.
+template <int Axis, class R, class E, class N>
+void reduce_reversed(HostCall& call, const R& reducer, const E& data, const N& node,
+                     const Sink<typename R::Result>& sink) {
+  using Result = typename R::Result;
+  const char* const name = node.name().operation;
+  const Buffer<Result> turned = N::rank > 1 ? call.scratch<Result>(name, node.size()) : Buffer<Result>{};
+  reduce_along<E::rank - 1 - Axis>(call, name, reducer, reversed(data), reversed_axes(operand<0>(node).extents()),
+                                   N::rank > 1 ? sink_to(call, turned.data) : sink);
+  if constexpr (N::rank > 1) {
+    const EvaluatorSource results(reversed(row_major<Result>(turned.data, reversed_axes(node.extents()))),
+                                  node.extents());
+    call.run_shares({name, "puts the result's axes in order"}, Shares::by_work(node.size()),
+                    [&](index_t begin, index_t end) {
+                      for_each_block(begin, end, sink.capacity, [&](index_t first, index_t count) {
+                        sink.write(first, count, [&](Result* to) { results(first, count, to); });
+                      });
+                    });
+  }
+}
+
 template <class AnyCall, class R, int Axis, class E, class N, class Sink>
 void reduce_by(AnyCall& call, const R& reducer, op::AlongAxis<Axis> /*by*/, const E& data, const N& node,
                const Sink& sink) {
   if (node.size() == 0) return;
-  const Index<E::rank>& extents = operand<0>(node).extents();
-  const Grouping grouping = even_runs(product(extents, 0, Axis), extents[Axis]);
-  if constexpr (Axis == E::rank - 1) {
-    reduce_flat(call, node.name().operation, reducer, data, extents, grouping, sink);
-  } else if constexpr (Axis == 0) {
-    reduce_grouped(call, node.name().operation, reducer, data, extents, grouping, sink);
-  } else {
-    Index<E::rank - Axis> rows{grouping.entries};
-    for (int axis = 1; axis < E::rank - Axis; ++axis) rows[axis] = extents[Axis + axis];
-    reduce_grouped(call, node.name().operation, reducer, reshaped<E::rank - Axis - 1>(data, extents, rows), rows,
-                   grouping, sink);
+  // It takes a second kernel, which only light work is worth.
+  if constexpr (!AnyCall::on_device && E::rank > 1 && is_reversible<E> && E::weight <= 2) {
+    if (votes_for_first_axis(data) > 0) return reduce_reversed<Axis>(call, reducer, data, node, sink);
   }
+  reduce_along<Axis>(call, node.name().operation, reducer, data, operand<0>(node).extents(), sink);
 }
 
 template <class By>

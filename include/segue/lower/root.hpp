@@ -3,7 +3,7 @@
 // Runs the root of a tree: fuses its element-wise work onto a reduction where it can, and keeps aliased outputs right.
 
 #include <segue/core/tensor.hpp>
-#include <segue/lower/order.hpp>
+#include <segue/lower/together.hpp>
 #include <string>
 #include <type_traits>
 #include <utility>

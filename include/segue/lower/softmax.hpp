@@ -1,6 +1,6 @@
 #pragma once
 
-#include <segue/kernels/softmax.hpp>
+#include <segue/kernels/host/softmax.hpp>
 #include <segue/lower/group.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
@@ -14,16 +14,29 @@ void run_softmax(AnyCall& call, const op::Softmax<By>& softmax, const N& node, c
   if (node.size() == 0) return check_ids(call, softmax.by, ids);
   const OwnedGrouping grouping = group(call, softmax.by, ids);
 
+  const auto values = [&] {
+    if constexpr (std::is_same_v<T, Value>) {
+      return data;
+    } else {
+      return mapped_within<Value>(fn::Cast{}, data);
+    }
+  }();
+  if constexpr (!AnyCall::on_device) {
+    const index_t width = product(node.extents(), 1);
+    const CourseReader reader(values, node.extents(), Course{grouping}, width);
+    if (BatchedSoftmax<T, (N::rank > 1)>(grouping, width, reader, result)
+            .try_run(call, {name, "fused softmax, of a batch of segments at a time"}))
+      return;
+  }
+
   Buffer<Value> scores;
   if constexpr (std::is_same_v<T, Value>) {
     scores.data = result;
-    run_map(call, {name, "fused scores"}, assignment(data, node.extents(), row_major_target(result, node.extents())));
   } else {
     scores = call.template scratch<Value>("softmax_scores", node.size());
-    run_map(call, {name, "fused scores"},
-            assignment(mapped_within<Value>(fn::Cast{}, data), node.extents(),
-                       row_major_target(scores.data, node.extents())));
   }
+  run_map(call, {name, "fused scores"},
+          assignment(values, node.extents(), row_major_target(scores.data, node.extents())));
   if constexpr (N::rank == 1) {
     normalise_scores(call, name, scores.data, node.extents(), grouping, ids.evaluator, result);
   } else {

@@ -67,10 +67,16 @@ class Context {
   std::unique_ptr<State> state_;
 };
 
-/// Frees the idle memory that calls on a device keep when they are given no context.
-inline void release_cached_memory() { detail::default_cache().release(); }
+/// Frees the idle memory that calls keep when they are given no context.
+inline void release_cached_memory() {
+  for (detail::MemoryCache* cache : detail::default_caches()) cache->release();
+}
 
-/// How much memory those calls keep, idle or not. It is at most 2 GiB.
-inline std::size_t cached_memory_bytes() { return detail::default_cache().bytes_held(); }
+/// How much memory those calls keep, idle or not. It is at most 2 GiB for devices, and 1 GiB for the host.
+inline std::size_t cached_memory_bytes() {
+  std::size_t bytes = 0;
+  for (const detail::MemoryCache* cache : detail::default_caches()) bytes += cache->bytes_held();
+  return bytes;
+}
 
 }  // namespace segue

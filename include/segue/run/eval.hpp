@@ -78,6 +78,7 @@ Job<N> job_for(const N& node, typename N::value_type* result) {
 template <class AnyCall, std::size_t... I, class... Nodes>
 void write_all(AnyCall& call, std::index_sequence<I...> /*positions*/, Job<Nodes>... jobs) {
   const auto roots = untangle(call, *jobs.node...);
+  run_shared_passes(call, std::get<I>(roots)...);
   write_each(call, job_for(std::get<I>(roots), jobs.result)...);
 }
 
@@ -149,6 +150,7 @@ void assign_node(const Space& instance, const char* operation, const Out& out, c
   run_call(instance, [&](auto& call) {
     keep_tensor(call, out);
     const auto root = untangled(call, node);
+    run_shared_passes(call, root);
     Outline outline;
     add_to_outline(outline, root);
     write_over(call, root, output, outline);

@@ -1,11 +1,15 @@
 #pragma once
 
-// Eager scatters into existing memory. They sort the indices and touch only the rows that those name, so their cost
-// does not depend on the size of `out`. The updates may read `out`, and `out` is unchanged if they throw.
+// Eager scatters into existing memory. If `out` has more rows than there are entries, they sort the indices and touch
+// only the rows that those name, so its size costs nothing. Otherwise they are reductions by unsorted ids into all of
+// it. The updates may read `out`, and `out` is unchanged if they throw.
 
 #include <cstdint>
 #include <optional>
+#include <segue/ops/generators.hpp>
+#include <segue/ops/operators.hpp>
 #include <segue/run/touched_rows.hpp>
+#include <type_traits>
 
 #include <segue/ops/rules.hpp>
 #include <segue/run/rules.hpp>
@@ -58,13 +62,28 @@ void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& g
   });
 }
 
-/// Sums into all the rows of `out` at once, which needs no sort. It pays where they are fewer than the entries.
-template <BadIndex Policy, class Space, class Out, class Ids, class Updates>
-void add_in_any_order(const Space& instance, Name name, const Out& out, const Ids& ids, const Updates& updates) {
-  using T = typename Out::value_type;
-  const auto sums = reduce_node(name, reducers::InAnyOrder<RepeatsOf<T>>{},
-                                op::ByUnsortedIds<Policy>{out.extent(0), "indices"}, out.shape(), updates, ids);
-  assign_node(instance, name.operation, out, apply_node<T>(name, fn::Add{}, to_node(out), sums));
+/// Leaves a row that gets nothing as it is, even if it holds -0.
+struct AddUnlessZero : OnPacks {
+  template <class V>
+  SEGUE_INLINE V operator()(const V& before, const V& sum) const {
+    return simd::select(sum == simd::constant<V>(0), before, fn::Add{}(before, sum));
+  }
+};
+
+template <bool Adds, BadIndex Policy, bool InAnyOrder, class Out, class Ids, class Updates>
+auto scattered_into_all(Name name, const Out& before, const Ids& ids, const Updates& updates) {
+  using T = element_t<Out>;
+  const op::ByUnsortedIds<Policy> by{before.extent(0), "indices"};
+  if constexpr (Adds) {
+    using Sum = std::conditional_t<InAnyOrder, reducers::InAnyOrder<RepeatsOf<T>>, RepeatsOf<T>>;
+    return apply_node<T>(name, std::conditional_t<Inexact<T>, AddUnlessZero, fn::Add>{}, before,
+                         reduce_node(name, Sum{}, by, before.shape(), updates, ids));
+  } else {
+    const auto last = reduce_node(name, with_empty_value(reducers::Max<index_t>{}, -1), by, shape(by.segments),
+                                  arange(ids.size()), ids);
+    return apply_node<T>(name, fn::Where{}, arrange_node<0>(name, last >= 0, before.shape()),
+                         rows_node<BadIndex::skip>(name, "indices", updates, last), before);
+  }
 }
 
 template <class Out, class Indices>
@@ -85,8 +104,10 @@ void scatter_in_place(const Space& instance, Name name, const Out& out, const In
                      expected.extents());
   const auto ids = merge_leading<Indices::rank>(indices);
   const auto entries = merge_leading<Indices::rank>(rows);
-  if constexpr (InAnyOrder) {
-    if (out.extent(0) <= ids.size()) return add_in_any_order<Policy>(instance, name, out, ids, entries);
+  if constexpr (!Text<typename Out::value_type>) {
+    if (out.extent(0) <= ids.size())
+      return assign_node(instance, name.operation, out,
+                         scattered_into_all<Adds, Policy, InAnyOrder>(name, to_node(out), ids, entries));
   }
   scatter_rows<Adds, Policy>(instance, name, out, ids, entries);
 }

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <segue/kernels/distinct.hpp>
+#include <segue/kernels/host/number_keys.hpp>
 #include <segue/run/plans.hpp>
+#include <type_traits>
 
 #include <segue/ops/rules.hpp>
 #include <segue/run/rules.hpp>
@@ -20,13 +23,27 @@ struct Unique {
 
 namespace detail::inline SEGUE_TARGET {
 
-/// Sorts the keys' distances from the lowest, so the time goes by their range and signs need no care.
+/// A host first tries a hash table. Otherwise it sorts the keys' distances from the lowest, so the time goes by their
+/// range and signs need no care.
 template <class Space, class Keys>
 auto unique_keys(const Space& instance, const Keys& keys) {
   using Key = typename Keys::value_type;
   using Result = Unique<Key, typename Keys::shape_type, typename Space::memory_space>;
   Result result{{}, new_tensor<decltype(Result::inverse)>(instance, "unique", "segue::unique_inverse", keys.shape())};
   const auto flat = merge_leading<Keys::rank>(keys);
+  if constexpr (!is_device<Space>) {
+    std::optional<std::vector<index_t>> few;
+    run_call(instance, [&](HostCall& call) {
+      const auto source = index_source<index_t>(lower(call, untangled(call, flat)), flat.extents());
+      few = number_few_keys(call, source.source(), keys.size(), std::is_unsigned_v<Key>, result.inverse.data());
+    });
+    if (few) {
+      result.values =
+          new_tensor<decltype(Result::values)>(instance, "unique", "segue::unique_values", shape(few->size()));
+      std::ranges::transform(*few, result.values.data(), [](index_t key) { return static_cast<Key>(key); });
+      return result;
+    }
+  }
   const bool is_empty = keys.size() == 0;
   const auto lowest = static_cast<std::uint64_t>(is_empty ? 0 : +segue::item(instance, segue::min(flat)));
   const auto highest = static_cast<std::uint64_t>(is_empty ? 0 : +segue::item(instance, segue::max(flat)));

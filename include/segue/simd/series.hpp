@@ -92,16 +92,21 @@ SEGUE_INLINE V tanh(const V& x) {
   return select(x < constant<V>(0), V(-result), result);
 }
 
+/// `k` and `f` such that a normal, positive `x` is `2^k * (1 + f)`, where `1 + f` lies within a factor of sqrt(2) of 1.
 template <class V>
-SEGUE_INLINE V log(const V& x) {
+SEGUE_INLINE Pair<V, V> split_power_of_two(const V& x) {
   using F = Format<V>;
   using Word = typename F::Word;
-  constexpr int terms = F::is_wide ? 10 : 4;
   constexpr auto least = std::bit_cast<Word>(std::numbers::sqrt2_v<typename F::T> / 2);
-  // x is `2^k * (1 + f)`, where `1 + f` lies within a factor of sqrt(2) of 1.
   const auto shifted = bits_as<typename F::Words>(opaque(x)) + (std::bit_cast<Word>(typename F::T{1}) - least);
-  const V k = plus(bits_as<V>(shifted >> F::fraction_bits | std::bit_cast<Word>(F::units)), -(F::units + F::bias));
-  const V f = plus(bits_as<V>((shifted & ((Word{1} << F::fraction_bits) - 1)) + least), -1);
+  return {plus(bits_as<V>(shifted >> F::fraction_bits | std::bit_cast<Word>(F::units)), -(F::units + F::bias)),
+          plus(bits_as<V>((shifted & ((Word{1} << F::fraction_bits) - 1)) + least), -1)};
+}
+
+template <class V>
+SEGUE_INLINE V log(const V& x) {
+  constexpr int terms = Format<V>::is_wide ? 10 : 4;
+  const auto [k, f] = split_power_of_two(x);
 
   // log(1 + f) is 2 atanh(s), and 2s is f - fs.
   const V s = quotient(f, plus(f, 2));

@@ -6,14 +6,14 @@
 
 namespace segue::detail {
 
-Buckets::Buckets(HostCall& call, const Source<index_t>& keys, index_t count, const Digit& digit)
+Buckets::Buckets(HostCall& call, const Source<index_t>& keys, index_t count, const Digit& digit, index_t cost)
     : call_(&call),
       // No more counters than keys, however many threads there are.
-      shares_(Shares::by_work(count, smaller(call.workers(), count / digit.buckets()))),
+      shares_(count, std::clamp<index_t>(count / digit.buckets(), 1, smaller(call.workers(), tasks_for(count, cost)))),
       buckets_(digit.buckets()),
       // A bucket's work goes by its keys and by the range that they could have.
-      bucket_tasks_(
-          std::clamp<index_t>(count / task_grain + static_cast<index_t>(digit.limit / task_grain), 1, buckets_)),
+      bucket_tasks_(std::clamp<index_t>(
+          count / ceil_div(task_grain, cost) + static_cast<index_t>(digit.limit / task_grain), 1, buckets_)),
       cursors_(call.scratch<index_t>("bucket_cursors", shares_.parts(), buckets_)),
       starts_(call.scratch<index_t>("bucket_starts", buckets_ + 1)) {
   std::atomic<bool> at_limit = false;

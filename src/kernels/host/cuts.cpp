@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <cstddef>
 #include <segue/kernels/host/cuts.hpp>
+#include <segue/kernels/host/tasks.hpp>
 
 namespace segue::detail {
 
@@ -32,5 +34,13 @@ std::vector<Cut> cut_evenly(const Grouping& grouping, index_t shares) {
   cuts.push_back({grouping.segments, grouping.begin(grouping.segments)});
   return cuts;
 }
+
+std::vector<Cut> cut_for_tasks(const Grouping& grouping, index_t strip_width, index_t strips) {
+  const index_t rows_per_share = ceil_div(task_grain, strip_width);
+  return cut_evenly(grouping,
+                    larger(smaller((grouping.entries + grouping.segments) / rows_per_share, max_tasks / strips), 1));
+}
+
+index_t count_inside(const std::vector<Cut>& cuts) { return std::ranges::count_if(cuts, &Cut::is_inside); }
 
 }  // namespace segue::detail

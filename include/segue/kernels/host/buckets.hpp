@@ -22,8 +22,8 @@ struct Digit {
 /// One pass of a stable counting sort. The result is unique, so it may be shared out by the number of threads.
 class Buckets {
  public:
-  /// Counts the keys.
-  Buckets(HostCall& call, const Source<index_t>& keys, index_t count, const Digit& digit);
+  /// Counts the keys. Each stands for `cost` element operations.
+  Buckets(HostCall& call, const Source<index_t>& keys, index_t count, const Digit& digit, index_t cost = 1);
 
   bool has_key_at_limit() const { return has_key_at_limit_; }
 

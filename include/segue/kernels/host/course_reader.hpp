@@ -56,7 +56,7 @@ class CourseReader {
     const index_t step = course_.is_reversed ? -1 : 1;
     const index_t* const order = course_.grouping.order + (course_.is_reversed ? last : 0);
     for (index_t position = positions.first, end = positions.end(); position < end; ++position) {
-      data.template prefetch<no_axis, Cache::second>({order[smaller(position + source_block, last) * step]},
+      data.template prefetch<no_axis, Cache::second>({order[smaller(position + far_steps, last) * step]},
                                                      Lanes<1, 1>{});
       *to++ = data.get({order[position * step]});
     }

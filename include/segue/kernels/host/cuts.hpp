@@ -22,4 +22,9 @@ struct Cut {
 /// The cuts depend on the grouping and `shares` alone, never on the number of threads, which is why the bits repeat.
 std::vector<Cut> cut_evenly(const Grouping& grouping, index_t shares);
 
+/// As many shares as the work is worth, where each is a task for each of the `strips`.
+std::vector<Cut> cut_for_tasks(const Grouping& grouping, index_t strip_width, index_t strips = 1);
+
+index_t count_inside(const std::vector<Cut>& cuts);
+
 }  // namespace segue::detail

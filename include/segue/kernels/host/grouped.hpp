@@ -11,6 +11,9 @@
 
 namespace segue::detail::inline SEGUE_TARGET {
 
+/// Wider rows are cut into strips, which also gives threads work when the rows are few.
+inline constexpr index_t strip_columns = Sink<char>::capacity / 2;
+
 /// A reduction by a grouping: shares it out, feeds runs to the inner loop, and combines the blocks of long segments.
 /// It knows the reducer but not the data, so expressions share it.
 template <class R>
@@ -19,8 +22,6 @@ class GroupedReduction {
   using Total = typename R::Total;
   using Result = typename R::Result;
 
-  /// Wider rows are cut into strips, which also gives threads work when the rows are few.
-  static constexpr index_t strip_columns = Sink<Result>::capacity / 2;
   static constexpr index_t batch_states = larger(strip_columns, fitting_stack<Partial>(Sink<Result>::capacity));
   static constexpr index_t max_batch_runs = 512;
 
@@ -38,10 +39,8 @@ class GroupedReduction {
       });
     }
     const index_t strips = ceil_div(width_, strip_columns);
-    const index_t rows_per_share = ceil_div(task_grain, smaller(width_, strip_columns));
-    const index_t shares = smaller((grouping_.entries + grouping_.segments) / rows_per_share, max_tasks / strips);
-    const std::vector<Cut> cuts = cut_evenly(grouping_, larger(shares, 1));
-    const index_t inside = std::count_if(cuts.begin(), cuts.end(), [](const Cut& cut) { return cut.is_inside(); });
+    const std::vector<Cut> cuts = cut_for_tasks(grouping_, smaller(width_, strip_columns), strips);
+    const index_t inside = count_inside(cuts);
     const Buffer<Total> slots = call.scratch<Total>("pieces", 2 * inside, width_);
 
     call.run_tasks(label, (std::ssize(cuts) - 1) * strips, [&](index_t task, int) {
@@ -51,6 +50,10 @@ class GroupedReduction {
     call.run_tasks({"fold", "pieces of long segments"}, inside > 0 ? strips : 0,
                    [&](index_t task, int) { fold(cuts, strip(task), slots.data); });
   }
+
+  // The two steps of `run`, for rows of one strip, where the caller has tasks of its own.
+  void reduce_share(const Cut& from, const Cut& to, Total* slots) const { reduce_share(from, to, strip(0), slots); }
+  void fold(const std::vector<Cut>& cuts, Total* slots) const { fold(cuts, strip(0), slots); }
 
  private:
   struct Strip {
@@ -209,6 +212,21 @@ void reduce_buffered(HostCall& call, const char* name, const R& reducer, const E
   }
 }
 
+/// A buffer holds eight such rows.
+inline constexpr index_t max_transposed_width = 192;
+
+/// Reduces the rows of a column-major matrix, which it transposes a block at a time.
+template <class R, class T>
+void reduce_crossed(HostCall& call, const char* name, const R& reducer, const Strided<T, 2>& data, index_t width,
+                    const LazyGrouping& grouping, const Sink<typename R::Result>& sink) {
+  const auto transposed = [&](index_t first, index_t count, T* to) {
+    simd::copy_transposed(data.data + first / width, data.strides[1], width, count / width, to, width);
+  };
+  const BufferedRuns<typename R::Monoid> runs{reducer, {nullptr, transposed}, nullptr, width};
+  GroupedReduction<R>(reducer, grouping, width, runs, sink)
+      .run(call, {name, "fused reduction, of a block of rows at a time"});
+}
+
 /// Reduces along the first axis of `data`.
 template <class R, class E>
 void reduce_grouped(HostCall& call, const char* name, const R& reducer, E data, const Index<E::rank>& extents,
@@ -238,6 +256,10 @@ void reduce_grouped(HostCall& call, const char* name, const R& reducer, E data, 
     const index_t width = product(extents, 1);
     if constexpr (is_plain_rows<E>) {
       if (width == 1) return reduce_grouped(call, name, reducer, only_column(data), {extents[0]}, grouping, sink);
+    }
+    if constexpr (std::is_same_v<E, Strided<value_t<E>, 2>> && !simd::is_pair<typename R::Partial>) {
+      if (grouping.order == nullptr && is_crossed(data.strides, extents) && width <= max_transposed_width)
+        return reduce_crossed(call, name, reducer, data, width, grouping, sink);
     }
     const Index<E::rank> walk = joined_extents(extents, fewer(data.join(extents), E::rank - 1));
     const RowRuns<typename R::Monoid, E> runs{reducer, data, walk, grouping};

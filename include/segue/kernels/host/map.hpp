@@ -1,108 +1,12 @@
 #pragma once
 
-#include <segue/evaluators/assignment.hpp>
-#include <segue/evaluators/gathered.hpp>
-#include <segue/kernels/host/map_rows.hpp>
+// Shares out a map, and walks it in the order that its strides give.
+
+#include <segue/kernels/host/map_patches.hpp>
+#include <segue/kernels/host/map_range.hpp>
 #include <segue/kernels/host/tasks.hpp>
-#include <segue/kernels/host/tiling.hpp>
-#include <utility>
 
 namespace segue::detail::inline SEGUE_TARGET {
-
-/// Tiles at equal distances along one axis.
-template <int Rank>
-struct Walk {
-  Index<Rank> start;
-  Index<Rank> step;
-  index_t steps;
-  /// How many more steps would stay within the extents.
-  index_t spare_steps;
-};
-
-template <class E, int W, int N>
-SEGUE_NOINLINE void map_tiles(const Assignment<E>& shared, const Walk<E::rank>& walk, const Lanes<W, N> lanes) {
-  constexpr int last = E::rank - 1;
-  // Copies, so that the compiler need not fear that a store has changed them.
-  const Assignment<E> work = shared;  // NOLINT(performance-unnecessary-copy-initialization)
-  const Index<E::rank> step = walk.step;
-  const index_t last_with_prefetch = far_steps - walk.spare_steps;
-  const auto loop = [&]() SEGUE_INLINE_LAMBDA {
-    Index<E::rank> at = walk.start;
-    for (index_t left = walk.steps; left > 0; --left, at = advanced(at, step, 1)) {
-      if (__builtin_expect(left > last_with_prefetch, 1)) {
-        work.source.template prefetch<last, Cache::second>(advanced(at, step, far_steps), lanes);
-        if constexpr (last > 0)
-          work.source.template prefetch<last, Cache::first>(advanced(at, step, near_steps), lanes);
-      }
-      work.target.store(at, work.source.template load<last>(at, lanes), lanes);
-    }
-  };
-  if constexpr (is_plain_rows<E> && N == 1 && W > 1) {
-    // Narrow rows are nothing but bookkeeping, and in this copy of the loop the compiler knows most of it.
-    const bool is_down_column = step[0] == 1 && step[1] == 0;
-    if (is_down_column && has_unit_steps(work.source) && work.target.strides[1] == 1 && work.target.rows == nullptr)
-      return loop();
-  }
-  loop();
-}
-
-/// Does the part of an assignment at the row-major positions `[first, first + count)`. Long lines are walked along.
-/// Short ones are walked across, one column of tiles after another, so that the inner loop has one form of tile.
-template <class E>
-SEGUE_NOINLINE void map_range(const Assignment<E>& work, index_t first, index_t count) {
-  constexpr int last = E::rank - 1;
-  constexpr int width = reads_by_element<E> ? 1 : simd::lanes_for<E::lane_bytes>;
-  // Large tiles cost compile time, but finding a gathered row pays only for a whole cache line.
-  constexpr bool needs_two = last > 0 && width > 1 && simd::register_bytes < 64 && E::weight <= 8;
-  constexpr int packs = E::weight <= 4 && !Text<value_t<E>> ? 4 : needs_two ? 2 : 1;
-  constexpr index_t max_slab = 512;
-  // So few that they stay in the cache from one column of tiles to the next.
-  constexpr index_t max_elements_across = 4096;
-  const Index<E::rank>& extents = work.extents;
-
-  while (count > 0) {
-    Index<E::rank> at = unravel(first, extents);
-    // A slab is all that has one coordinate on `axis`.
-    int axis = last;
-    index_t slab = 1;
-    while (axis > 0 && at[axis] == 0 && slab * extents[axis] <= smaller(count, max_slab)) slab *= extents[axis--];
-    const index_t room = extents[axis] - at[axis];
-    const index_t slabs = smaller(room, axis == last ? count : smaller(count, max_elements_across) / slab);
-
-    const auto walk_tiles = [&](index_t column, index_t tiles, auto lanes) {
-      Walk<E::rank> walk{at, {}, slabs, room - slabs};
-      walk.start[last] = column;
-      walk.step[axis] = 1;
-      if (axis == last) {
-        constexpr index_t whole_tile = decltype(lanes){}.elements;
-        walk.step[last] = whole_tile;
-        walk.steps = std::exchange(tiles, 1);
-        walk.spare_steps = (extents[last] - column) / whole_tile - walk.steps;
-      }
-      for (; tiles > 0; --tiles, walk.start[last] += lanes.count()) map_tiles(work, walk, lanes);
-    };
-    const index_t columns = axis == last ? slabs : extents[last];
-    for (index_t done = 0; done < slab; done += columns, next_line(at, extents))
-      cover_with_tiles<width, packs>(at[last], at[last] + columns, walk_tiles);
-    first += slabs * slab;
-    count -= slabs * slab;
-  }
-}
-
-template <int K, bool IsRowwise, class E>
-void map_range(const Assignment<ShortRows<K, IsRowwise, E>>& work, index_t first, index_t count) {
-  if constexpr (!IsRowwise) {
-    // Lanes along a row need no shuffles, so they are better where it fills them, unless it is so short that the work
-    // for each entry, which they would do one entry at a time, is most of the cost.
-    constexpr int lanes = simd::lanes_for<E::lane_bytes>;
-    const bool is_along_memory =
-        work.target.strides[1] == 1 &&
-        (is_plain_rows<E> || K > (E::weight <= 4 ? lanes / 2 : simd::lanes_for<row_lane_bytes>));
-    if (work.extents[0] == 1 || is_along_memory)
-      return map_range(Assignment<E>{work.source.rows(), work.extents, work.target}, first, count);
-  }
-  map_rows<K>(work.source.rows(), work.target, first, count);
-}
 
 template <class E>
 void run_map(HostCall& call, const Label& label, const Assignment<E>& work) {
@@ -112,8 +16,21 @@ void run_map(HostCall& call, const Label& label, const Assignment<E>& work) {
       return run_map(call, label, assignment(only_column(work.source), Index<1>{work.extents[0]}, column));
     }
   }
-  call.run_shares(label, Shares::by_work(product(work.extents)),
-                  [&](index_t begin, index_t end) { map_range(work, begin, end - begin); });
+  Assignment<E> walked = work;
+  if constexpr (E::rank > 1 && !is_short_rows<E> && NumberOrBoolean<value_t<E>>) {
+    if (work.target.rows == nullptr) {
+      if constexpr (is_reversible<E>) {
+        const int target = vote_of_strides(work.target.strides[0], work.target.strides[E::rank - 1]);
+        if (2 * votes_for_first_axis(work.source) + target > 0)
+          walked = assignment(reversed(work.source), reversed_axes(work.extents),
+                              {work.target.data, reversed_axes(work.target.strides)});
+      }
+      if (const int bytes = crossed_bytes_of(walked); bytes > 0 && bytes <= patch_bytes / 64)
+        return map_in_patches(call, label, walked, bytes);
+    }
+  }
+  call.run_shares(label, Shares::by_work(product(walked.extents)),
+                  [&](index_t begin, index_t end) { map_range(walked, begin, end - begin); });
 }
 
 /// Shares out whole rows, since each may read all of the row that it overwrites.

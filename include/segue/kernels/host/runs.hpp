@@ -201,9 +201,15 @@ struct ElementRuns {
     if constexpr (short_run > width)
       state = monoid.combine(state, lift_first(values + first, position + first, odd - first));
     if (is_short) return state;
-    for (index_t i = odd; i < length; i += width)
-      state = monoid.combine(state, lift(simd::load<width>(values + i), position + i, width));
-    return state;
+    const auto pack = [&](index_t number)
+                          SEGUE_INLINE_LAMBDA { return simd::load<width>(values + odd + number * width); };
+    if constexpr (requires { monoid.of_packs(1, pack); }) {
+      return monoid.combine(state, monoid.of_packs((length - odd) / width, pack));
+    } else {
+      for (index_t i = odd; i < length; i += width)
+        state = monoid.combine(state, lift(simd::load<width>(values + i), position + i, width));
+      return state;
+    }
   }
 
   /// Leaves the combined lanes of state `i` in lane `i` of the first. Each step halves the states, so no lane idles.

@@ -5,9 +5,11 @@
 #include <bit>
 #include <cstdint>
 #include <segue/functions/function.hpp>
+#include <segue/kernels/host/buckets.hpp>
 #include <segue/kernels/host/cell.hpp>
 #include <segue/kernels/host/check.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -50,15 +52,22 @@ class TableReduction {
         copy_cells_(ceil_div((segments + 1) * width, 8) * 8),
         table_cells_(copy_cells_ * (is_copied_ ? copies : 1)),
         chunks_(entries, count_chunks(call, entries)),
+        shares_chunks_(!is_copied_ && call.workers() > 2 * chunks_.parts() &&
+                       tasks_for(entries, width) > 2 * chunks_.parts() * chunks_.parts()),
         folds_in_turn_(!is_cached() && index_t{call.workers()} * call.workers() <= chunks_.parts() &&
                        call.workers() + 1 < chunks_.parts()),
-        tables_(call.scratch<Cell<R>>("tables", folds_in_turn_ ? call.workers() + 1 : chunks_.parts(), table_cells_)) {}
+        tables_(call.scratch<Cell<R>>("tables",
+                                      shares_chunks_   ? 2
+                                      : folds_in_turn_ ? call.workers() + 1
+                                                       : chunks_.parts(),
+                                      table_cells_)) {}
 
   /// Tells whether some id was bad, if `looks_for_bad`.
   bool fill(const char* name, const Source<std::uint32_t>& rows, const Source<Input>& values,
             bool looks_for_bad) const {
     std::atomic<bool> has_bad = false;
     const Label label{name, "fused reduction into private tables"};
+    if (shares_chunks_) return fill_by_buckets(label, rows, values) && looks_for_bad;
     const auto fill_table = [&](index_t chunk, int worker) {
       if (fill_chunk(table_at(folds_in_turn_ && chunk > 0 ? worker + 1 : chunk), chunk, rows, values, looks_for_bad))
         has_bad = true;
@@ -75,7 +84,7 @@ class TableReduction {
 
   void fold(const Sink<typename R::Result>& sink) const {
     const index_t cells = segments_ * width_;
-    const index_t unfolded = folds_in_turn_ ? 1 : chunks_.parts();
+    const index_t unfolded = shares_chunks_ || folds_in_turn_ ? 1 : chunks_.parts();
     const Shares shares(cells, tasks_for(cells * unfolded));
     call_->run_shares({"fold", "the private tables, in order"}, shares, [&](index_t begin, index_t end) {
       for_each_block(begin, end, sink.capacity, [&](index_t first, index_t count) {
@@ -94,15 +103,62 @@ class TableReduction {
 
   index_t count_chunks(const HostCall& call, index_t entries) const {
     const index_t work = entries * width_;
-    // Where the order matters, the sizes alone fix the number of tables, and so of threads. Half as many would be a
-    // fifth faster on 2 cores, but would halve the threads that a large machine can use.
+    // Where the order matters, the sizes alone fix the number of tables.
     const index_t affordable =
         smaller(work / larger(3 * table_cells_, task_grain), R::ignores_order ? call.workers() : 8);
     const index_t cheap = R::ignores_order ? 1 : smaller(work / larger(32 * table_cells_, task_grain), max_chunks);
-    const index_t chunks = larger(1, larger(affordable, cheap));
+    // With half of the most, sharing each chunk would cost more than the idle threads would give.
+    const index_t chunks = cheap >= max_chunks / 2 ? max_chunks : larger(1, larger(affordable, cheap));
     // A power of two shares out evenly on most machines.
     return R::ignores_order ? chunks : static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(chunks)));
   }
+
+  /// Deals each chunk's entries, stably, into buckets of neighbouring segments, whose cells one thread then fills and
+  /// folds. Every cell gets the same operations in the same order as from `fill_chunk`. Tells whether some id was bad.
+  SEGUE_NOINLINE bool fill_by_buckets(const Label& label, const Source<std::uint32_t>& rows,
+                                      const Source<Input>& values) const {
+    const auto limit = static_cast<std::uint64_t>(segments_);
+    const Digit digit{limit, static_cast<unsigned>(larger(static_cast<index_t>(std::bit_width(limit)) - 9, 0)),
+                      ~std::uint64_t{0}};
+    const Buffer<std::uint32_t> dealt_rows = call_->scratch<std::uint32_t>("partition", chunks_.end(0));
+    const Buffer<Input> dealt = call_->scratch<Input>("partition", chunks_.end(0), width_);
+    bool has_bad = false;
+    for (index_t chunk = 0; chunk < chunks_.parts(); ++chunk) {
+      const index_t start = chunks_.begin(chunk);
+      const auto wide_rows = [&](index_t first, index_t count, index_t* to) {
+        std::copy_n(BlockReader(rows).read(start + first, count), count, to);
+      };
+      const Buckets buckets(*call_, {nullptr, wide_rows}, chunks_.end(chunk) - start, digit, width_);
+      has_bad |= buckets.has_key_at_limit();
+      buckets.distribute(label, [&](index_t begin, index_t end, index_t* cursors) {
+        BlockReader row_reader(rows);
+        BlockReader<Input, table_block_elements> value_reader(values);
+        for_each_block(start + begin, start + end, block_rows(), [&](index_t first, index_t count) {
+          const std::uint32_t* const row = row_reader.read(first, count);
+          const Input* value = value_reader.read(first * width_, count * width_);
+          for (index_t i = 0; i < count; ++i) {
+            const index_t place = cursors[row[i] >> digit.shift]++;
+            dealt_rows.data[place] = row[i];
+            for (index_t k = 0; k < width_; ++k) dealt.data[place * width_ + k] = *value++;
+          }
+        });
+      });
+      Cell<R>* const table = table_at(chunk > 0 ? 1 : 0);
+      buckets.for_each({"fold", "each bucket into its cells"}, [&](index_t bucket, index_t begin, index_t end, int) {
+        const index_t first = (bucket << digit.shift) * width_;
+        const index_t cells = smaller(width_ << digit.shift, (segments_ + 1) * width_ - first);
+        std::fill_n(table + first, cells, Cell<R>::empty(reducer_));
+        for (index_t i = begin; i < end; ++i) {
+          Cell<R>* const cell = table + dealt_rows.data[i] * width_;
+          for (index_t k = 0; k < width_; ++k) cell[k].add(reducer_, dealt.data[i * width_ + k]);
+        }
+        if (chunk > 0) merge(table_at(0) + first, table + first, cells);
+      });
+    }
+    return has_bad;
+  }
+
+  index_t block_rows() const { return smaller(source_block, table_block_elements / width_); }
 
   SEGUE_NOINLINE bool fill_chunk(Cell<R>* table, index_t chunk, const Source<std::uint32_t>& rows,
                                  const Source<Input>& values, bool looks_for_bad) const {
@@ -112,7 +168,7 @@ class TableReduction {
     // The rows of this block and the next, whose cells are fetched meanwhile.
     alignas(64) std::uint32_t row_blocks[2][source_block] = {};
     BlockReader<Input, table_block_elements> value_reader(values);
-    const index_t block = smaller(source_block, table_block_elements / width_);
+    const index_t block = block_rows();
     const index_t end = chunks_.end(chunk);
     const auto read_rows = [&](index_t first, std::uint32_t* to) {
       if (first < end) rows.evaluate(first, smaller(block, end - first), to);
@@ -157,11 +213,16 @@ class TableReduction {
         add_row(reducer, table + row[i] * width, value + i * width, static_cast<int>(width));
       }
     };
-    // Points in the plane and in space are common, and would spend most of their time on the loop over a row.
     if constexpr (has_packed_cells<R>) {
-      const bool has_runs = has_repeats(row);
-      if (width_ == 2) return has_runs ? add_runs<2>(reducer, table, row, count, value) : loop(2);
-      if (width_ == 3) return has_runs ? add_runs<3>(reducer, table, row, count, value) : loop(3);
+      // A row that fills no pack would spend most of its time on the loop over it, so each such width is unrolled.
+      const auto unrolled = [&]<int... Less>(std::integer_sequence<int, Less...>) SEGUE_INLINE_LAMBDA {
+        constexpr int most = narrowest_cell_pack - 1;
+        return (
+            (width_ == most - Less &&
+             (has_repeats(row) ? add_runs<most - Less>(reducer, table, row, count, value) : loop(most - Less), true)) ||
+            ...);
+      };
+      if (unrolled(std::make_integer_sequence<int, narrowest_cell_pack - 2>{})) return;
     }
     loop(width_);
   }
@@ -219,6 +280,8 @@ class TableReduction {
   index_t copy_cells_;
   index_t table_cells_;
   Shares chunks_;
+  /// There are far more threads than chunks, so they all work on each chunk.
+  bool shares_chunks_;
   /// Fresh pages cost as much as folding, so a few workers each reuse one large table, and fold it into the first as
   /// they go. Many would queue for that.
   bool folds_in_turn_;

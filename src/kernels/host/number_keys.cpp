@@ -1,0 +1,111 @@
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <segue/core/macros.hpp>
+#include <segue/kernels/host/number_keys.hpp>
+#include <utility>
+
+namespace segue::detail {
+namespace {
+
+/// Numbers keys in the order in which they first come.
+class KeyTable {
+ public:
+  const std::vector<index_t>& keys() const { return keys_; }
+  /// How many slots have been passed over, which keys that were made to collide drive up.
+  index_t collisions() const { return collisions_; }
+
+  void prefetch(index_t key) const { __builtin_prefetch(&slots_[home_of(key)]); }
+
+  /// -1 for a key that has not come.
+  index_t known_number_of(index_t key) { return find(key).number; }
+
+  index_t number_of(index_t key) {
+    const index_t known = known_number_of(key);
+    return known >= 0 ? known : add(key);
+  }
+
+ private:
+  struct Slot {
+    index_t key = 0;
+    index_t number = -1;
+  };
+
+  std::size_t home_of(index_t key) const {
+    constexpr std::uint64_t golden_ratio = 0x9e37'79b9'7f4a'7c15;
+    const auto bits = static_cast<std::uint64_t>(key);
+    return (bits ^ bits >> 32U) * golden_ratio >> (64 - bits_);
+  }
+
+  Slot& find(index_t key) {
+    std::size_t place = home_of(key);
+    for (; slots_[place].key != key && slots_[place].number >= 0; ++collisions_)
+      place = (place + 1) & (slots_.size() - 1);
+    return slots_[place];
+  }
+
+  SEGUE_NOINLINE index_t add(index_t key) {
+    if (keys_.size() * 3 >= slots_.size()) {
+      slots_.assign(std::size_t{1} << ++bits_, Slot{});
+      for (index_t number = 0; const index_t known : keys_) find(known) = {known, number++};
+    }
+    find(key) = {key, std::ssize(keys_)};
+    keys_.push_back(key);
+    return std::ssize(keys_) - 1;
+  }
+
+  unsigned bits_ = 6;
+  std::vector<Slot> slots_ = std::vector<Slot>(std::size_t{1} << bits_);
+  std::vector<index_t> keys_;
+  index_t collisions_ = 0;
+};
+
+}  // namespace
+
+std::optional<std::vector<index_t>> number_few_keys(HostCall& call, const Source<index_t>& keys, index_t count,
+                                                    bool are_unsigned, index_t* numbers) {
+  // One thread merges the tables, so there are few, and each is small beside the keys.
+  const Shares shares = Shares::by_work(count, smaller(call.workers(), 8));
+  const index_t max_distinct = larger(count / 16, 256);
+  std::vector<KeyTable> tables(static_cast<std::size_t>(shares.parts()));
+  std::atomic<bool> are_too_many = false;
+  call.run_tasks({"unique", "numbers the keys in private tables"}, shares.parts(), [&](index_t part, int) {
+    KeyTable table;
+    BlockReader<index_t> reader(keys);
+    for_each_block(shares.begin(part), shares.end(part), source_block, [&](index_t first, index_t length) {
+      if (are_too_many.load(std::memory_order_relaxed)) return;
+      const index_t* const block = reader.read(first, length);
+      for (index_t i = 0; i < length; ++i) table.prefetch(block[i]);
+      for (index_t i = 0; i < length; ++i) numbers[first + i] = table.number_of(block[i]);
+      if (std::ssize(table.keys()) > max_distinct ||
+          table.collisions() > 4 * (first + length - shares.begin(part)) + task_grain)
+        are_too_many = true;
+    });
+    tables[static_cast<std::size_t>(part)] = std::move(table);
+  });
+  if (are_too_many) return std::nullopt;
+
+  const auto is_less = [&](index_t a, index_t b) {
+    return are_unsigned ? static_cast<std::uint64_t>(a) < static_cast<std::uint64_t>(b) : a < b;
+  };
+  std::vector<index_t> distinct;
+  for (const KeyTable& table : tables) distinct.insert(distinct.end(), table.keys().begin(), table.keys().end());
+  std::ranges::sort(distinct, is_less);
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+
+  call.run_tasks({"unique", "the inverse"}, shares.parts(), [&](index_t part, int) {
+    KeyTable& table = tables[static_cast<std::size_t>(part)];
+    std::vector<index_t> places(table.keys().size());
+    for (index_t place = 0; const index_t key : distinct) {
+      if (const index_t number = table.known_number_of(key); number >= 0)
+        places[static_cast<std::size_t>(number)] = place;
+      ++place;
+    }
+    for (index_t i = shares.begin(part), end = shares.end(part); i < end; ++i)
+      numbers[i] = places[static_cast<std::size_t>(numbers[i])];
+  });
+  return distinct;
+}
+
+}  // namespace segue::detail

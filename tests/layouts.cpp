@@ -1,0 +1,76 @@
+// Maps and reductions give the same values however their tensors lie.
+
+#include <array>
+#include <catch2/catch_template_test_macros.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <segue/segue.hpp>
+#include <tuple>
+#include <vector>
+
+#include "plain/array.hpp"
+#include "support/compare.hpp"
+#include "support/matrix.hpp"
+#include "support/random.hpp"
+#include "support/row_loops.hpp"
+#include "support/tensors.hpp"
+
+namespace layouts_test {
+namespace {
+
+namespace sg = segue;
+using namespace support;
+
+/// The first and last axes span one patch or several, with and without whole packs.
+const std::vector<std::array<index_t, 3>> all_extents{{2, 1, 2}, {9, 3, 17}, {300, 1, 70}, {3, 2, 3000}, {3000, 1, 3}};
+
+}  // namespace
+
+TEMPLATE_LIST_TEST_CASE("A map is right for every mix of layouts", "", NumberTypes) {
+  Random random(271);
+  for (const auto& [n, k, m] : all_extents) {
+    const auto shape = sg::shape(n, k, m);
+    const auto a = random.whole_numbers<TestType>(shape.size());
+    const auto b = random.whole_numbers<double>(shape.size());
+    const auto row = random.whole_numbers<TestType>(m);
+    const auto expected = [&, width = m](bool adds_row) {
+      return plain::generate<TestType>(shape.size(), [&](index_t i) {
+        return static_cast<TestType>(plain::at(a, i) + (plain::at(b, i) > 0 ? 1 : 0) +
+                                     (adds_row ? plain::at(row, i % width) : 0));
+      });
+    };
+    for (int mix = 0; mix < 8; ++mix) {
+      CAPTURE(n, k, m, mix);
+      const auto layout = [&](int bit) { return (mix >> bit) % 2 == 0 ? Layout::right : Layout::left; };
+      const auto x = tensor_of(a, shape, layout(0));
+      const auto sum = x + sg::cast<TestType>(tensor_of(b, shape, layout(1)) > 0);
+      const auto out = tensor_of(a, shape, layout(2));
+      sg::assign(out, sum + vector_of(row));
+      CHECK(equals(out, expected(true)));
+      sg::assign(out, sum);
+      CHECK(equals(out, expected(false)));
+      sg::assign(x, sum);
+      CHECK(equals(x, expected(false)));
+    }
+  }
+}
+
+TEST_CASE("Reductions of column-major data match those of row-major data") {
+  Random random(272);
+  for (const auto& [n, k, m] : all_extents) {
+    CAPTURE(n, k, m);
+    const auto values = random.whole_numbers<float>(n * k * m);
+    const auto ids = random.sorted_skewed_ids(n, 7);
+    const auto results = [&, shape = sg::shape(n, k, m)](Layout layout) {
+      const auto x = tensor_of(values, shape, layout);
+      const auto matrix = tensor_of(values, sg::shape(shape[0], shape[1] * shape[2]), layout);
+      CHECK(equals(sg::segment_sum(matrix, vector_of(ids), 7), add_rows<float>(values, ids, 7, matrix.extent(1))));
+      return std::tuple{
+          sg::to_vector(sg::sum(x)),        sg::to_vector(sg::sum<0>(x)),         sg::to_vector(sg::sum<1>(x) + 1),
+          sg::to_vector(sg::sum<2>(x)),     sg::to_vector(sg::argmax<0>(matrix)), sg::to_vector(sg::argmax<1>(matrix)),
+          sg::to_vector(sg::argmax(matrix))};
+    };
+    CHECK(results(Layout::left) == results(Layout::right));
+  }
+}
+
+}  // namespace layouts_test
