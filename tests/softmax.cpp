@@ -71,7 +71,7 @@ TEMPLATE_LIST_TEST_CASE("segment_softmax equals a plain loop, by ids and by plan
   }
 }
 
-TEST_CASE("segment_softmax takes one pass on a host, but threads share a huge segment", "[softmax]") {
+TEST_CASE("segment_softmax is right for long and huge segments, and a host plans one pass", "[softmax]") {
   support::Random random(42);
   for (const Index longest : {5000, 80'000}) {
     const plain::Grouping grouping{

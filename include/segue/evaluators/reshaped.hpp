@@ -22,7 +22,10 @@ struct Reshaped : Evaluator<value_t<Inner>, Rank, Inner::lane_bytes, 2 * Inner::
       return inner.template load<Axis + shift>(locate(at), lanes);
     } else {
       if constexpr (may_be_one_line) {
-        if (is_one_line && strides[Axis] == 1) return inner.template load<Inner::rank - 1>(locate(at), lanes);
+        constexpr int last = Inner::rank - 1;
+        const Index<Inner::rank> first = locate(at);
+        if (strides[Axis] == 1 && (is_one_line || first[last] + lanes.count() <= inner_extents[last]))
+          return inner.template load<last>(first, lanes);
       }
       return load_by_element<Axis>(*this, at, lanes);
     }
