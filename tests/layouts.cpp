@@ -20,6 +20,12 @@ namespace {
 namespace sg = segue;
 using namespace support;
 
+struct Scale {
+  const float factor;
+
+  KOKKOS_FUNCTION float operator()(float x) const { return factor * x; }
+};
+
 /// The first and last axes span one patch or several, with and without whole packs.
 const std::vector<std::array<index_t, 3>> all_extents{{2, 1, 2}, {9, 3, 17}, {300, 1, 70}, {3, 2, 3000}, {3000, 1, 3}};
 
@@ -52,6 +58,13 @@ TEMPLATE_LIST_TEST_CASE("A map is right for every mix of layouts", "", NumberTyp
       CHECK(equals(x, expected(false)));
     }
   }
+}
+
+TEST_CASE("A function that cannot be assigned takes any layout") {
+  const auto x = tensor_of(std::vector<float>{1, 2, 3, 4}, sg::shape(2, 2), Layout::left);
+  const auto scaled = sg::elementwise(Scale{2}, x);
+  CHECK(equals(scaled, {2, 4, 6, 8}));
+  CHECK(equals(sg::sum(scaled), {20}));
 }
 
 TEST_CASE("Reductions of column-major data match those of row-major data") {

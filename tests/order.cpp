@@ -47,7 +47,8 @@ std::vector<T> awkward_values(Random& random, index_t count) {
     const index_t kind = random.below(10);
     if (kind == 0) return plain::at(special, random.below(std::ssize(special)));
     const index_t size = index_t{1} << (kind < 4 ? 3 : 1 + random.below(60));
-    return static_cast<T>(random.below(size) - size / 2);
+    const index_t whole = random.below(size) - size / 2;
+    return static_cast<T>(whole);
   });
 }
 

@@ -7,6 +7,7 @@
 #include <segue/segue.hpp>
 #include <vector>
 
+#include "plain/array.hpp"
 #include "support/compare.hpp"
 #include "support/matrix.hpp"
 #include "support/tensors.hpp"
@@ -50,11 +51,9 @@ TEST_CASE("The generator gives the known answers that Random123 publishes for Th
 TEST_CASE("A uniform float is the generator's first 24 bits at its position, however it is read") {
   constexpr std::uint64_t seed = 0x03707344'13198a2e;
   const auto expected = [&](index_t first, index_t step) {
-    std::vector<float> values;
-    for (index_t i = 0; i < 45; ++i)
-      values.push_back(static_cast<float>(bits_at(seed, static_cast<std::uint64_t>(first + i * step)).low >> 8U) *
-                       0x1p-24F);
-    return values;
+    return plain::generate<float>(45, [&](index_t i) {
+      return static_cast<float>(bits_at(seed, static_cast<std::uint64_t>(first + i * step)).low >> 8U) * 0x1p-24F;
+    });
   };
   CHECK(equals(sg::random_uniform<float>(sg::shape(5, 9), seed), expected(0, 1)));
   CHECK(equals(sg::random_uniform<float>(sg::shape(15, sg::fixed<3>), seed), expected(0, 1)));
@@ -94,7 +93,7 @@ TEMPLATE_TEST_CASE("Random numbers have their distributions, and seeds give inde
 }
 
 TEMPLATE_LIST_TEST_CASE("A 16-bit uniform number never rounds up to 1", "", HalfTypes) {
-  const float largest = static_cast<float>(sg::item(sg::max(sg::random_uniform<TestType>(sg::shape(50'000), 3))));
+  const auto largest = static_cast<float>(sg::item(sg::max(sg::random_uniform<TestType>(sg::shape(50'000), 3))));
   CHECK(largest < 1);
   CHECK(largest > 0.99F);
 }

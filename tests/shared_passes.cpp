@@ -96,7 +96,10 @@ TEST_CASE("A sum of floats into few tables gives work to all of 64 threads, and 
   };
   ManyThreads one(1);
   ManyThreads many(64);
-  CHECK(equals(on(many), on(one)));
+  ManyThreads some(8);
+  const std::vector<float> expected = on(one);
+  CHECK(equals(on(some), expected));
+  CHECK(equals(on(many), expected));
   CHECK(many.busy_with_entries == std::vector{64, 64});
 }
 

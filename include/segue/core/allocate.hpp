@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <exception>
 #include <memory>
@@ -34,6 +35,19 @@ View make_view(const char* operation, const Source& source, const Index<Rank>& e
   }(std::make_integer_sequence<int, Rank>{});
 }
 
+/// Calls `make`, and if that fails, once more after the default caches have freed what is idle.
+template <class Make>
+auto with_room(const Make& make) {
+  try {
+    return make();
+  } catch (const std::exception&) {
+    const auto caches = default_caches();
+    if (std::ranges::none_of(caches, &MemoryCache::bytes_held) || is_inside_kernel()) throw;
+    for (MemoryCache* cache : caches) cache->release();
+    return make();
+  }
+}
+
 /// The one place that allocates a View: on the device of an instance, if one is given. Numbers are left uninitialised,
 /// so the thread that writes a page touches it first.
 template <class View, int Rank, class... Instance>
@@ -50,13 +64,7 @@ View allocate(const char* operation, const std::string& label, const Index<Rank>
     return make_view<View>(operation, label, extents);
   } else {
     const auto properties = Kokkos::view_alloc(Kokkos::WithoutInitializing, label, instance...);
-    View view;
-    try {
-      view = make_view<View>(operation, properties, extents);
-    } catch (const std::exception&) {
-      for (MemoryCache* cache : default_caches()) cache->release();
-      view = make_view<View>(operation, properties, extents);
-    }
+    View view = with_room([&] { return make_view<View>(operation, properties, extents); });
     if constexpr (std::is_same_v<typename View::memory_space, Kokkos::HostSpace>) {
       advise_huge_pages(view.data(), view.size() * sizeof(T));
     }
@@ -100,7 +108,7 @@ Buffer<T> host_array(const char* operation, const std::string& label, index_t co
     auto* const strings = new std::vector<T>(static_cast<std::size_t>(count));
     return {strings->data(), Owner::adopting(strings)};
   } else {
-    const auto* const block = new HostBlock(label, bytes);
+    const auto* const block = with_room([&] { return new HostBlock(label, bytes); });
     return {static_cast<T*>(block->data()), Owner::adopting(block)};
   }
 }

@@ -53,6 +53,8 @@ struct Assignment {
   E source;
   Index<E::rank> extents;
   Target<value_t<E>, E::rank> target;
+
+  void join() { extents = joined_extents(extents, fewer(source.join(extents), target.join(extents))); }
 };
 
 template <class E, int Rank>
@@ -61,7 +63,7 @@ auto assignment(const E& source, const Index<Rank>& extents, const Target<value_
     return assignment(with_rank<1>(source), Index<1>{1}, Target<value_t<E>, 1>{target.data, {1}});
   } else {
     Assignment<E> result{source, extents, target};
-    result.extents = joined_extents(extents, fewer(result.source.join(extents), result.target.join(extents)));
+    result.join();
     return result;
   }
 }

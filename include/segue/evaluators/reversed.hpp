@@ -35,11 +35,12 @@ Index<Rank> reversed_axes(Index<Rank> values) {
   return values;
 }
 
+/// In place, since an evaluator that holds a user's closure cannot be assigned.
 template <class E>
   requires is_reversible<E>
-E reversed(E evaluator) {
+void reverse(E& evaluator, Index<E::rank>& extents) {
   for_each_tensor(evaluator, [](auto& tensor) { tensor.strides = reversed_axes(tensor.strides); });
-  return evaluator;
+  extents = reversed_axes(extents);
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -18,10 +18,7 @@ template <class AnyCall, class R, class E, class N, class Sink>
 void reduce_by(AnyCall& call, const R& reducer, op::OverEverything /*by*/, E data, const N& node, const Sink& sink) {
   Index<E::rank> extents = operand<0>(node).extents();
   if constexpr (E::rank > 1 && is_reversible<E> && !R::is_positional) {
-    if (votes_for_first_axis(data) > 0) {
-      data = reversed(data);
-      extents = reversed_axes(extents);
-    }
+    if (votes_for_first_axis(data) > 0) reverse(data, extents);
   }
   reduce_flat(call, node.name().operation, reducer, data, extents, even_runs(1, product(extents)), sink);
 }
@@ -44,16 +41,17 @@ void reduce_along(AnyCall& call, const char* name, const R& reducer, const E& da
 
 /// Reduces column-major data as its transpose. A result of several axes then comes out transposed too.
 template <int Axis, class R, class E, class N>
-void reduce_reversed(HostCall& call, const R& reducer, const E& data, const N& node,
-                     const Sink<typename R::Result>& sink) {
+void reduce_reversed(HostCall& call, const R& reducer, E data, const N& node, const Sink<typename R::Result>& sink) {
   using Result = typename R::Result;
   const char* const name = node.name().operation;
+  Index<E::rank> extents = operand<0>(node).extents();
+  reverse(data, extents);
   const Buffer<Result> turned = N::rank > 1 ? call.scratch<Result>(name, node.size()) : Buffer<Result>{};
-  reduce_along<E::rank - 1 - Axis>(call, name, reducer, reversed(data), reversed_axes(operand<0>(node).extents()),
-                                   N::rank > 1 ? sink_to(call, turned.data) : sink);
+  reduce_along<E::rank - 1 - Axis>(call, name, reducer, data, extents, N::rank > 1 ? sink_to(call, turned.data) : sink);
   if constexpr (N::rank > 1) {
-    const EvaluatorSource results(reversed(row_major<Result>(turned.data, reversed_axes(node.extents()))),
-                                  node.extents());
+    const Strided<Result, N::rank> by_columns{
+        {}, turned.data, reversed_axes(row_major_strides(reversed_axes(node.extents())))};
+    const EvaluatorSource results(by_columns, node.extents());
     call.run_shares({name, "puts the result's axes in order"}, Shares::by_work(node.size()),
                     [&](index_t begin, index_t end) {
                       for_each_block(begin, end, sink.capacity, [&](index_t first, index_t count) {

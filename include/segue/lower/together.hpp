@@ -62,6 +62,8 @@ void run_with_company(HostCall& call, const First& first, const All&... all) {
   if (width > strip_columns) return;
 
   const auto data = lower_for_kernel(call, entries);
+  // Alone, each can follow the strides.
+  if (votes_for_first_axis(data) > 0) return;
   const OwnedGrouping grouping = grouping_of(call, first.op().by, first);
   // A dry run has read no ids.
   const std::vector<Cut> cuts = call.is_dry_run() ? std::vector<Cut>(2, Cut{0, 0}) : cut_for_tasks(grouping, width);

@@ -21,9 +21,11 @@ void run_map(HostCall& call, const Label& label, const Assignment<E>& work) {
     if (work.target.rows == nullptr) {
       if constexpr (is_reversible<E>) {
         const int target = vote_of_strides(work.target.strides[0], work.target.strides[E::rank - 1]);
-        if (2 * votes_for_first_axis(work.source) + target > 0)
-          walked = assignment(reversed(work.source), reversed_axes(work.extents),
-                              {work.target.data, reversed_axes(work.target.strides)});
+        if (2 * votes_for_first_axis(work.source) + target > 0) {
+          reverse(walked.source, walked.extents);
+          walked.target.strides = reversed_axes(walked.target.strides);
+          walked.join();
+        }
       }
       if (const int bytes = crossed_bytes_of(walked); bytes > 0 && bytes <= patch_bytes / 64)
         return map_in_patches(call, label, walked, bytes);

@@ -108,7 +108,7 @@ SEGUE_HOST_INLINE void count_ranks(const KeyRun<Key>& run, index_t first, const 
   });
   meet(first, end, [&](Keys rank, int k, index_t other, Keys key) SEGUE_INLINE_LAMBDA {
     const auto is_earlier =
-        simd::count_from<width>(static_cast<Key>(k * width)) > Keys(static_cast<Key>(other - first));
+        simd::count_from<width>(static_cast<Key>(k) * width) > Keys(static_cast<Key>(other - first));
     return Keys(rank - simd::convert<Key>(key > own[k] || (key == own[k] && !is_earlier)));
   });
   meet(end, run.count, [&](Keys rank, int k, index_t, Keys key) SEGUE_INLINE_LAMBDA {

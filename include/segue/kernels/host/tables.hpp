@@ -5,9 +5,9 @@
 #include <bit>
 #include <cstdint>
 #include <segue/functions/function.hpp>
-#include <segue/kernels/host/buckets.hpp>
 #include <segue/kernels/host/cell.hpp>
 #include <segue/kernels/host/check.hpp>
+#include <segue/kernels/host/dealt_entries.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -52,8 +52,8 @@ class TableReduction {
         copy_cells_(ceil_div((segments + 1) * width, 8) * 8),
         table_cells_(copy_cells_ * (is_copied_ ? copies : 1)),
         chunks_(entries, count_chunks(call, entries)),
-        shares_chunks_(!is_copied_ && call.workers() > 2 * chunks_.parts() &&
-                       tasks_for(entries, width) > 2 * chunks_.parts() * chunks_.parts()),
+        shares_chunks_(!is_copied_ && call.workers() >= 4 * chunks_.parts() &&
+                       tasks_for(entries, width) >= 4 * chunks_.parts() * chunks_.parts()),
         folds_in_turn_(!is_cached() && index_t{call.workers()} * call.workers() <= chunks_.parts() &&
                        call.workers() + 1 < chunks_.parts()),
         tables_(call.scratch<Cell<R>>("tables",
@@ -113,52 +113,32 @@ class TableReduction {
     return R::ignores_order ? chunks : static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(chunks)));
   }
 
-  /// Deals each chunk's entries, stably, into buckets of neighbouring segments, whose cells one thread then fills and
-  /// folds. Every cell gets the same operations in the same order as from `fill_chunk`. Tells whether some id was bad.
+  /// Gives every cell the same operations in the same order as `fill_chunk` and the fold do. Tells whether some id was
+  /// bad.
   SEGUE_NOINLINE bool fill_by_buckets(const Label& label, const Source<std::uint32_t>& rows,
                                       const Source<Input>& values) const {
-    const auto limit = static_cast<std::uint64_t>(segments_);
-    const Digit digit{limit, static_cast<unsigned>(larger(static_cast<index_t>(std::bit_width(limit)) - 9, 0)),
-                      ~std::uint64_t{0}};
-    const Buffer<std::uint32_t> dealt_rows = call_->scratch<std::uint32_t>("partition", chunks_.end(0));
-    const Buffer<Input> dealt = call_->scratch<Input>("partition", chunks_.end(0), width_);
+    const DealtEntries<Input> dealer(*call_, rows, values, segments_, width_, chunks_.end(0));
     bool has_bad = false;
     for (index_t chunk = 0; chunk < chunks_.parts(); ++chunk) {
-      const index_t start = chunks_.begin(chunk);
-      const auto wide_rows = [&](index_t first, index_t count, index_t* to) {
-        std::copy_n(BlockReader(rows).read(start + first, count), count, to);
-      };
-      const Buckets buckets(*call_, {nullptr, wide_rows}, chunks_.end(chunk) - start, digit, width_);
-      has_bad |= buckets.has_key_at_limit();
-      buckets.distribute(label, [&](index_t begin, index_t end, index_t* cursors) {
-        BlockReader row_reader(rows);
-        BlockReader<Input, table_block_elements> value_reader(values);
-        for_each_block(start + begin, start + end, block_rows(), [&](index_t first, index_t count) {
-          const std::uint32_t* const row = row_reader.read(first, count);
-          const Input* value = value_reader.read(first * width_, count * width_);
-          for (index_t i = 0; i < count; ++i) {
-            const index_t place = cursors[row[i] >> digit.shift]++;
-            dealt_rows.data[place] = row[i];
-            for (index_t k = 0; k < width_; ++k) dealt.data[place * width_ + k] = *value++;
-          }
-        });
-      });
       Cell<R>* const table = table_at(chunk > 0 ? 1 : 0);
-      buckets.for_each({"fold", "each bucket into its cells"}, [&](index_t bucket, index_t begin, index_t end, int) {
-        const index_t first = (bucket << digit.shift) * width_;
-        const index_t cells = smaller(width_ << digit.shift, (segments_ + 1) * width_ - first);
-        std::fill_n(table + first, cells, Cell<R>::empty(reducer_));
-        for (index_t i = begin; i < end; ++i) {
-          Cell<R>* const cell = table + dealt_rows.data[i] * width_;
-          for (index_t k = 0; k < width_; ++k) cell[k].add(reducer_, dealt.data[i * width_ + k]);
-        }
-        if (chunk > 0) merge(table_at(0) + first, table + first, cells);
+      const Range entries{chunks_.begin(chunk), chunks_.end(chunk) - chunks_.begin(chunk)};
+      for_each_part(entries, dealer.capacity(), [&](const Range& slice) {
+        has_bad |= dealer.deal(label, slice,
+                               [&](const Range& segments, const std::uint32_t* row, const Input* value, index_t count) {
+                                 const Range cells{segments.first * width_, segments.count * width_};
+                                 if (slice.first == entries.first)
+                                   std::fill_n(table + cells.first, cells.count, Cell<R>::empty(reducer_));
+                                 for (index_t i = 0; i < count; ++i) {
+                                   for (index_t k = 0; k < width_; ++k)
+                                     table[row[i] * width_ + k].add(reducer_, *value++);
+                                 }
+                                 if (chunk > 0 && slice.end() == entries.end())
+                                   merge(table_at(0) + cells.first, table + cells.first, cells.count);
+                               });
       });
     }
     return has_bad;
   }
-
-  index_t block_rows() const { return smaller(source_block, table_block_elements / width_); }
 
   SEGUE_NOINLINE bool fill_chunk(Cell<R>* table, index_t chunk, const Source<std::uint32_t>& rows,
                                  const Source<Input>& values, bool looks_for_bad) const {
@@ -168,7 +148,7 @@ class TableReduction {
     // The rows of this block and the next, whose cells are fetched meanwhile.
     alignas(64) std::uint32_t row_blocks[2][source_block] = {};
     BlockReader<Input, table_block_elements> value_reader(values);
-    const index_t block = block_rows();
+    const index_t block = table_block_rows(width_);
     const index_t end = chunks_.end(chunk);
     const auto read_rows = [&](index_t first, std::uint32_t* to) {
       if (first < end) rows.evaluate(first, smaller(block, end - first), to);
