@@ -19,6 +19,8 @@ target_link_libraries(segue_tests PRIVATE segue::matmul segue_own_flags segue_te
 # Files that are compiled together share the kernels that they have in common.
 set_target_properties(segue_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9)
 target_compile_options(segue_tests PRIVATE ${SEGUE_TEST_OPTIMIZATION})
+# clang warns of a deprecated call inside libstdc++ 12's own std::stable_sort. g++ still checks for ours.
+target_compile_options(segue_tests PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 if(NOT Kokkos_ENABLE_CUDA)
   target_precompile_headers(segue_tests PRIVATE
     <segue/segue.hpp> <catch2/catch_test_macros.hpp> <catch2/catch_template_test_macros.hpp>)

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <functional>
 #include <numeric>
 #include <vector>
 
@@ -24,14 +23,6 @@ inline Members members_of(const std::vector<int>& ids, Index segments) {
   return members;
 }
 
-// clang warns of a deprecated call inside libstdc++ 12's own stable_sort.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-inline void sort_stably(std::vector<Index>& entries, const std::function<bool(Index, Index)>& is_less) {
-  std::ranges::stable_sort(entries, std::cref(is_less));
-}
-#pragma GCC diagnostic pop
-
 /// NaN is the largest.
 template <class T>
 bool comes_before(const T& a, const T& b) {
@@ -41,7 +32,7 @@ bool comes_before(const T& a, const T& b) {
 template <class T>
 Members sorted_by_value(Members members, const std::vector<T>& values, bool descending = false) {
   for (std::vector<Index>& entries : members) {
-    sort_stably(entries, [&](Index a, Index b) {
+    std::ranges::stable_sort(entries, [&](Index a, Index b) {
       return comes_before<T>(at(values, descending ? b : a), at(values, descending ? a : b));
     });
   }
