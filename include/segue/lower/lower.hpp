@@ -1,67 +1,29 @@
 #pragma once
 
 // Turns a tree into an evaluator. On the way it checks each index argument and runs each nested stage, operands first
-// and left to right. A stage lowers its own operands, so the functions here call each other, and no others call back.
+// and left to right. A stage lowers its own operands, so the functions here call each other. Those of other headers
+// call back through lower/operands.hpp.
 
 #include <segue/evaluators/arranged.hpp>
 #include <segue/evaluators/concatenated.hpp>
 #include <segue/evaluators/drawn.hpp>
 #include <segue/evaluators/either.hpp>
 #include <segue/evaluators/folded.hpp>
-#include <segue/evaluators/gathered.hpp>
 #include <segue/evaluators/generated.hpp>
 #include <segue/evaluators/mapped.hpp>
 #include <segue/evaluators/reshaped.hpp>
 #include <segue/evaluators/row_mapped.hpp>
-#include <segue/evaluators/short_rows.hpp>
 #include <segue/evaluators/sliced.hpp>
 #include <segue/evaluators/strided.hpp>
 #include <segue/expr/traverse.hpp>
 #include <segue/functions/logic.hpp>
 #include <segue/kernels/sum_repeats.hpp>
+#include <segue/lower/indexed.hpp>
 #include <segue/lower/reduce.hpp>
 #include <segue/lower/softmax.hpp>
 #include <segue/lower/whole_reads.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
-
-inline Call::Key result_key(const void* stage) { return {stage, {}}; }
-
-/// A stage, of the type `N`, that the caller will run itself with the evaluator as its epilogue.
-template <class N>
-struct Pending {
-  const void* identity = nullptr;
-};
-
-template <class AnyCall, class N, class Stage = void>
-auto lower(AnyCall& call, const N& node, Pending<Stage> pending = {});
-
-/// Whether a kernel that computes a node meets an operation on whole rows, other than in the table of a gather.
-template <class N>
-inline constexpr bool is_rowwise = false;
-template <class Op, class T, class S, class First, class... Rest>
-inline constexpr bool is_rowwise<Node<Op, T, S, First, Rest...>> =
-    !IsStage<Op> && (works_on_rows<Op> || (!is_gather<Op> && is_rowwise<First>) || (is_rowwise<Rest> || ...));
-
-/// Marks the evaluator of the node `N` for a kernel, if its rows are short. Small literals are not worth a second
-/// kernel, and a device has no lanes to fill.
-template <class AnyCall, class N, class E>
-auto with_short_rows(const E& evaluator) {
-  using S = typename N::shape_type;
-  constexpr int length = N::rank == 2 && !Text<value_t<E>> ? short_axis<S> : 0;
-  if constexpr (length > 0 && (is_rowwise<N> || (length > 1 && S::static_extent(0) == dyn && !AnyCall::on_device &&
-                                                 E::lane_bytes <= row_lane_bytes))) {
-    return ShortRows<length, is_rowwise<N>, E>{evaluator};
-  } else {
-    return evaluator;
-  }
-}
-
-/// Lowers all that one kernel reads.
-template <class AnyCall, class N>
-auto lower_for_kernel(AnyCall& call, const N& node) {
-  return with_short_rows<AnyCall, N>(lower(call, node));
-}
 
 template <class AnyCall, class N>
 auto lower_ids(AnyCall& call, const N& ids, const Name& name) {
@@ -280,76 +242,6 @@ auto lower_op(AnyCall& call, op::Concat<Axis> /*concat*/, const N& node) {
   auto second = lower(call, operand<1>(node));
   const index_t split = operand<1>(node).extent(Axis) == 0 ? max_index : operand<0>(node).extent(Axis);
   return concatenated<Axis, AnyCall::on_device>(first, second, split);
-}
-
-template <int Axis, int Count, class N>
-Index<Count> picked_extents(const N& gather) {
-  Index<Count> limits{};
-  for (int k = 0; k < Count; ++k) limits[k] = operand<0>(gather).extent(Axis + k);
-  return limits;
-}
-
-template <class AnyCall, int Axis, int Count, bool AreTuples, BadIndex Policy, class T, class N, class Indices>
-void check_gather(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, const N& node,
-                  const Indices& indices) {
-  const auto& index_node = operand<1>(node);
-  const Index<Count> limits = picked_extents<Axis, Count>(node);
-  if constexpr (policy_on<AnyCall>(Policy) == BadIndex::error) {
-    check_once(call, with_short_rows<AnyCall, std::remove_cvref_t<decltype(index_node)>>(indices), index_node.extents(),
-               rule_for<value_t<Indices>>(node.name(), gather.argument, IndexRule::Kind::indices, limits));
-  } else if constexpr (Policy == BadIndex::planned) {
-    check_plan_within(call, node.name(), index_node.op().plan(), indices, limits[0]);
-  }
-}
-
-/// The indices as the gather will read them.
-template <class AnyCall, int Axis, int Count, bool AreTuples, BadIndex Policy, class T, class N, class Indices>
-auto checked_indices(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, const N& node,
-                     const Indices& indices) {
-  if constexpr (AnyCall::on_device && Policy == BadIndex::error && !AreTuples) {
-    const Index<1> limit = picked_extents<Axis, 1>(node);
-    unsigned* note = nullptr;
-    if (is_read_whole(call, node)) {
-      note = check_while_reading(
-          call, FlatIndices<Indices>{indices, operand<1>(node).extents()},
-          rule_for<value_t<Indices>>(node.name(), gather.argument, IndexRule::Kind::indices, limit));
-    } else {
-      check_gather(call, gather, node, indices);
-    }
-    return mapped<value_t<Indices>>(NoteBadIndex{{}, limit[0], note}, indices);
-  } else {
-    check_gather(call, gather, node, indices);
-    return indices;
-  }
-}
-
-template <class AnyCall, int Axis, int Count, bool AreTuples, BadIndex Policy, class T, class N>
-auto lower_op(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, const N& node) {
-  constexpr BadIndex policy = policy_on<AnyCall>(Policy);
-  constexpr bool is_guarded = policy == BadIndex::error ? AnyCall::on_device : policy != BadIndex::unchecked;
-  auto table = lower(call, operand<0>(node));
-  auto indices = checked_indices(call, gather, node, lower(call, operand<1>(node)));
-  return Gathered<Axis, Count, AreTuples, is_guarded, decltype(table), decltype(indices)>{
-      {},          table,
-      indices,     picked_extents<Axis, Count>(node),
-      gather.fill, operand<0>(node).size() <= simd::shared_cache_bytes / index_t{sizeof(T)}};
-}
-
-template <class AnyCall, class N>
-auto lower_op(AnyCall& call, op::Bounded bounds, const N& node) {
-  const auto samples = lower(call, operand<0>(node));
-  check_samples(call, node.name(), samples, node.size(), bounds.low, bounds.high);
-  return samples;
-}
-
-template <class AnyCall, int Count, BadIndex Policy, class N>
-auto lower_op(AnyCall& call, const op::Flatten<Count, Policy>& flatten, const N& node) {
-  auto indices = lower(call, operand<0>(node));
-  if constexpr (policy_on<AnyCall>(Policy) == BadIndex::error) {
-    check_once(call, indices, operand<0>(node).extents(),
-               rule_for<value_t<decltype(indices)>>(node.name(), "indices", IndexRule::Kind::indices, flatten.limits));
-  }
-  return Flattened<Count, decltype(indices)>{{}, indices, flatten.limits};
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -1,0 +1,83 @@
+#pragma once
+
+// Lowers the operations that read by index, with their checks.
+
+#include <segue/evaluators/gathered.hpp>
+#include <segue/lower/checks.hpp>
+#include <segue/lower/operands.hpp>
+#include <segue/lower/whole_reads.hpp>
+#include <type_traits>
+
+namespace segue::detail::inline SEGUE_TARGET {
+
+template <int Axis, int Count, class N>
+Index<Count> picked_extents(const N& gather) {
+  Index<Count> limits{};
+  for (int k = 0; k < Count; ++k) limits[k] = operand<0>(gather).extent(Axis + k);
+  return limits;
+}
+
+template <class AnyCall, int Axis, int Count, bool AreTuples, BadIndex Policy, class T, class N, class Indices>
+void check_gather(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, const N& node,
+                  const Indices& indices) {
+  const auto& index_node = operand<1>(node);
+  const Index<Count> limits = picked_extents<Axis, Count>(node);
+  if constexpr (policy_on<AnyCall>(Policy) == BadIndex::error) {
+    check_once(call, with_short_rows<AnyCall, std::remove_cvref_t<decltype(index_node)>>(indices), index_node.extents(),
+               rule_for<value_t<Indices>>(node.name(), gather.argument, IndexRule::Kind::indices, limits));
+  } else if constexpr (Policy == BadIndex::planned) {
+    check_plan_within(call, node.name(), index_node.op().plan(), indices, limits[0]);
+  }
+}
+
+/// The indices as the gather will read them.
+template <class AnyCall, int Axis, int Count, bool AreTuples, BadIndex Policy, class T, class N, class Indices>
+auto checked_indices(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, const N& node,
+                     const Indices& indices) {
+  if constexpr (AnyCall::on_device && Policy == BadIndex::error && !AreTuples) {
+    const Index<1> limit = picked_extents<Axis, 1>(node);
+    unsigned* note = nullptr;
+    if (is_read_whole(call, node)) {
+      note = check_while_reading(
+          call, FlatIndices<Indices>{indices, operand<1>(node).extents()},
+          rule_for<value_t<Indices>>(node.name(), gather.argument, IndexRule::Kind::indices, limit));
+    } else {
+      check_gather(call, gather, node, indices);
+    }
+    return mapped<value_t<Indices>>(NoteBadIndex{{}, limit[0], note}, indices);
+  } else {
+    check_gather(call, gather, node, indices);
+    return indices;
+  }
+}
+
+template <class AnyCall, int Axis, int Count, bool AreTuples, BadIndex Policy, class T, class N>
+auto lower_op(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, const N& node) {
+  constexpr BadIndex policy = policy_on<AnyCall>(Policy);
+  constexpr bool is_guarded = policy == BadIndex::error ? AnyCall::on_device : policy != BadIndex::unchecked;
+  auto table = lower(call, operand<0>(node));
+  auto indices = checked_indices(call, gather, node, lower(call, operand<1>(node)));
+  return Gathered<Axis, Count, AreTuples, is_guarded, decltype(table), decltype(indices)>{
+      {},          table,
+      indices,     picked_extents<Axis, Count>(node),
+      gather.fill, operand<0>(node).size() <= simd::shared_cache_bytes / index_t{sizeof(T)}};
+}
+
+template <class AnyCall, class N>
+auto lower_op(AnyCall& call, op::Bounded bounds, const N& node) {
+  const auto samples = lower(call, operand<0>(node));
+  check_samples(call, node.name(), samples, node.size(), bounds.low, bounds.high);
+  return samples;
+}
+
+template <class AnyCall, int Count, BadIndex Policy, class N>
+auto lower_op(AnyCall& call, const op::Flatten<Count, Policy>& flatten, const N& node) {
+  auto indices = lower(call, operand<0>(node));
+  if constexpr (policy_on<AnyCall>(Policy) == BadIndex::error) {
+    check_once(call, indices, operand<0>(node).extents(),
+               rule_for<value_t<decltype(indices)>>(node.name(), "indices", IndexRule::Kind::indices, flatten.limits));
+  }
+  return Flattened<Count, decltype(indices)>{{}, indices, flatten.limits};
+}
+
+}  // namespace segue::detail::inline SEGUE_TARGET
