@@ -42,13 +42,20 @@ template <int Quarters, class V>
 SEGUE_INLINE V sine(const V& x) {
   using Counts = Like<std::int32_t, V>;
   const V k = nearbyint(times(x, 2 * std::numbers::inv_pi));
-  V r = x;
+  // The reduced angle is `r + tail`. Without what its roundings lose, a result can be off by two in the last place.
+  V r = minus(x, times(k, quarter_turn<V>[0]));
+  V tail = times(k, -quarter_turn<V>[3]);
   SEGUE_UNROLL
-  for (int part = 0; part < 4; ++part) r = minus(r, times(k, quarter_turn<V>[part]));
+  for (int part = 1; part < 3; ++part) {
+    const V step = times(k, quarter_turn<V>[part]);
+    const V next = minus(r, step);
+    tail = plus(tail, minus(minus(r, next), step));
+    r = next;
+  }
   const V square = multiply(r, r);
   const Counts quarter = convert_in_range<std::int32_t>(k) + Counts(Quarters);
-  const V size = select((quarter & Counts(1)) == Counts(0), plus(r, multiply(r, later_terms<1>(square))),
-                        plus(later_terms<0>(square), 1));
+  const V size = select((quarter & Counts(1)) == Counts(0), plus(r, plus(multiply(r, later_terms<1>(square)), tail)),
+                        plus(minus(later_terms<0>(square), multiply(r, tail)), 1));
   return select((quarter & Counts(2)) == Counts(0), size, V(-size));
 }
 
