@@ -1,5 +1,6 @@
 // Maps and reductions give the same values however their tensors lie.
 
+#include <algorithm>
 #include <array>
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
@@ -83,6 +84,23 @@ TEST_CASE("Reductions of column-major data match those of row-major data") {
           sg::to_vector(sg::argmax(matrix))};
     };
     CHECK(results(Layout::left) == results(Layout::right));
+  }
+}
+
+TEST_CASE("A result that is too large for the cache is right, whether or not its rows fill cache lines") {
+  Random random(273);
+  constexpr index_t rows = 65'539;
+  for (const index_t width : {64, 67}) {
+    CAPTURE(width);
+    const auto values = random.whole_numbers<double>(7 * width);
+    const auto found = sg::to_vector(sg::gather(matrix_of(7, width, values), sg::eval(sg::arange<int>(rows) % 7)));
+    REQUIRE(std::ssize(found) == rows * width);
+    index_t wrong_rows = 0;
+    for (index_t row = 0; row < rows; ++row) {
+      const auto first = found.begin() + row * width;
+      wrong_rows += std::equal(first, first + width, values.begin() + row % 7 * width) ? 0 : 1;
+    }
+    CHECK(wrong_rows == 0);
   }
 }
 

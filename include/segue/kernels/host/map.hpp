@@ -8,6 +8,9 @@
 
 namespace segue::detail::inline SEGUE_TARGET {
 
+/// A result of this size would leave the cache before anything read it.
+inline constexpr index_t min_streamed_bytes = 4 * simd::shared_cache_bytes;
+
 template <class E>
 void run_map(HostCall& call, const Label& label, const Assignment<E>& work) {
   if constexpr (is_plain_rows<E>) {
@@ -31,8 +34,13 @@ void run_map(HostCall& call, const Label& label, const Assignment<E>& work) {
         return map_in_patches(call, label, walked, bytes);
     }
   }
-  call.run_shares(label, Shares::by_work(product(walked.extents)),
-                  [&](index_t begin, index_t end) { map_range(walked, begin, end - begin); });
+  const index_t elements = product(walked.extents);
+  // An update has just read the user's own memory into the cache, and there streaming is slower.
+  const bool may_stream = !call.protects_output() && elements >= min_streamed_bytes / index_t{sizeof(value_t<E>)};
+  call.run_shares(label, Shares::by_work(elements), [&](index_t begin, index_t end) {
+    map_range(walked, begin, end - begin, may_stream);
+    if (may_stream) simd::finish_streams();
+  });
 }
 
 /// Shares out whole rows, since each may read all of the row that it overwrites.

@@ -2,10 +2,12 @@
 
 // The inner loops of a map.
 
+#include <cstdint>
 #include <segue/evaluators/assignment.hpp>
 #include <segue/evaluators/gathered.hpp>
 #include <segue/kernels/host/map_rows.hpp>
 #include <segue/kernels/host/tiling.hpp>
+#include <segue/simd/stream.hpp>
 #include <utility>
 
 namespace segue::detail::inline SEGUE_TARGET {
@@ -27,7 +29,16 @@ struct Walk {
   index_t steps;
   /// How many more steps would stay within the extents.
   index_t spare_steps;
+  bool may_stream = false;
 };
+
+/// Whether every tile of a walk fills whole cache lines of the target.
+template <class T, int Rank, int W, int N>
+bool fills_lines(const Target<T, Rank>& target, const Walk<Rank>& walk, Lanes<W, N> lanes) {
+  return lanes.count() == W * N && target.rows == nullptr && target.strides[Rank - 1] == 1 &&
+         reinterpret_cast<std::uintptr_t>(target.address(walk.start)) % 64 == 0 &&
+         dot(walk.step, target.strides) * index_t{sizeof(T)} % 64 == 0;
+}
 
 template <class E, int W, int N>
 SEGUE_NOINLINE void map_tiles(const Assignment<E>& shared, const Walk<E::rank>& walk, const Lanes<W, N> lanes) {
@@ -36,6 +47,10 @@ SEGUE_NOINLINE void map_tiles(const Assignment<E>& shared, const Walk<E::rank>& 
   const Assignment<E> work = shared;  // NOLINT(performance-unnecessary-copy-initialization)
   const Index<E::rank> step = walk.step;
   const index_t last_with_prefetch = far_steps - walk.spare_steps;
+  // Heavier work does not wait for memory.
+  constexpr bool can_stream = E::weight <= 4 && simd::can_stream<value_t<E>, W, N>;
+  bool streams = false;
+  if constexpr (can_stream) streams = walk.may_stream && fills_lines(work.target, walk, lanes);
   const auto loop = [&]() SEGUE_INLINE_LAMBDA {
     Index<E::rank> at = walk.start;
     for (index_t left = walk.steps; left > 0; --left, at = advanced(at, step, 1)) {
@@ -44,7 +59,14 @@ SEGUE_NOINLINE void map_tiles(const Assignment<E>& shared, const Walk<E::rank>& 
         if constexpr (last > 0)
           work.source.template prefetch<last, Cache::first>(advanced(at, step, near_steps), lanes);
       }
-      work.target.store(at, work.source.template load<last>(at, lanes), lanes);
+      const auto tile = work.source.template load<last>(at, lanes);
+      if constexpr (can_stream) {
+        if (streams) {
+          stream_tile(work.target.address(at), tile, lanes);
+          continue;
+        }
+      }
+      work.target.store(at, tile, lanes);
     }
   };
   if constexpr (is_plain_rows<E> && N == 1 && W > 1) {
@@ -58,8 +80,9 @@ SEGUE_NOINLINE void map_tiles(const Assignment<E>& shared, const Walk<E::rank>& 
 
 /// Does the part of an assignment at the row-major positions `[first, first + count)`. Long lines are walked along.
 /// Short ones are walked across, one column of tiles after another, so that the inner loop has one form of tile.
+/// A caller that sets `may_stream` must then call `simd::finish_streams`.
 template <class E>
-SEGUE_NOINLINE void map_range(const Assignment<E>& work, index_t first, index_t count) {
+SEGUE_NOINLINE void map_range(const Assignment<E>& work, index_t first, index_t count, bool may_stream = false) {
   constexpr int last = E::rank - 1;
   constexpr index_t max_slab = 512;
   // So few that they stay in the cache from one column of tiles to the next.
@@ -76,7 +99,7 @@ SEGUE_NOINLINE void map_range(const Assignment<E>& work, index_t first, index_t 
     const index_t slabs = smaller(room, axis == last ? count : smaller(count, max_elements_across) / slab);
 
     const auto walk_tiles = [&](index_t column, index_t tiles, auto lanes) {
-      Walk<E::rank> walk{at, {}, slabs, room - slabs};
+      Walk<E::rank> walk{at, {}, slabs, room - slabs, may_stream};
       walk.start[last] = column;
       walk.step[axis] = 1;
       if (axis == last) {
@@ -96,7 +119,8 @@ SEGUE_NOINLINE void map_range(const Assignment<E>& work, index_t first, index_t 
 }
 
 template <int K, bool IsRowwise, class E>
-void map_range(const Assignment<ShortRows<K, IsRowwise, E>>& work, index_t first, index_t count) {
+void map_range(const Assignment<ShortRows<K, IsRowwise, E>>& work, index_t first, index_t count,
+               bool may_stream = false) {
   if constexpr (!IsRowwise) {
     // Lanes along a row need no shuffles, so they are better where it fills them, unless it is so short that the work
     // for each entry, which they would do one entry at a time, is most of the cost.
@@ -105,7 +129,7 @@ void map_range(const Assignment<ShortRows<K, IsRowwise, E>>& work, index_t first
         work.target.strides[1] == 1 &&
         (is_plain_rows<E> || K > (E::weight <= 4 ? lanes / 2 : simd::lanes_for<row_lane_bytes>));
     if (work.extents[0] == 1 || is_along_memory)
-      return map_range(Assignment<E>{work.source.rows(), work.extents, work.target}, first, count);
+      return map_range(Assignment<E>{work.source.rows(), work.extents, work.target}, first, count, may_stream);
   }
   map_rows<K>(work.source.rows(), work.target, first, count);
 }
