@@ -34,7 +34,7 @@ const std::vector<UnsortedSizes> unsorted_sizes{
     {"too wide for tables", "sorting", 2000, 30, 257},
     {"the most cells in a table of wide rows", "tables", 17'000, 2048, 128},
     {"too many cells for a table of wide rows", "sorting", 17'000, 2049, 128},
-    {"the most cells in a table of middling rows", "tables", 530'000, 65'536, 16},
+    {"the most cells in a table of middling rows", "tables", 1'050'000, 131'072, 16},
     {"narrow rows in tables past the cache", "tables", 400'000, 45'000, 3},
     {"too many segments for tables", "sorting", 20'000, 2501, 4},
     {"the partition", "partition", 70'000, 50'000, 1},

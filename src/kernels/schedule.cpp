@@ -10,7 +10,7 @@ namespace {
 bool suits_tables(const ReductionSizes& sizes) {
   // Wider rows are cheaper to group, unless the whole table stays in a cache.
   constexpr index_t max_narrow_width = 15;
-  const index_t max_cached_cells = sizes.width < 32 ? 1 << 20 : 1 << 18;
+  const index_t max_cached_cells = sizes.width < 32 ? 1 << 21 : 1 << 18;
   const bool is_cached = sizes.has_packed_cells && sizes.width <= table_block_elements / 16 &&
                          sizes.segments <= max_cached_cells / sizes.width;
   const index_t entries_per_segment = sizes.entries * sizes.width < 2 * task_grain ? 1 : 8;

@@ -23,6 +23,9 @@ struct Lanes {
   }
 };
 
+/// The fewest elements that are worth a pack.
+inline constexpr int narrowest_pack = 4;
+
 /// Consecutive elements of one line. A kernel holds a tile in registers.
 template <class T, int W, int N>
 using Tile = Array<Pack<T, W>, N>;

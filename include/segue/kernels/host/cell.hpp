@@ -44,9 +44,6 @@ struct Cell {
 template <class R>
 inline constexpr bool has_packed_cells = R::is_plain && RealOrInteger<typename R::Total>;
 
-/// The fewest cells that are worth a pack.
-inline constexpr int narrowest_cell_pack = 4;
-
 /// Adds one entry, of `width` elements, to its segment's cells.
 template <class R>
 SEGUE_HOST_INLINE void add_row(const R& reducer, Cell<R>* cells, const typename R::Input* values, int width) {
@@ -63,8 +60,8 @@ SEGUE_HOST_INLINE void add_row(const R& reducer, Cell<R>* cells, const typename 
     };
     constexpr int lanes = simd::lanes_for<simd::lane_bytes<Total>, simd::lane_bytes<typename R::Input>>;
     add_packs(std::integral_constant<int, lanes>{});
-    if constexpr (lanes > narrowest_cell_pack && Real<Total> && sizeof(typename R::Input) >= 4)
-      add_packs(std::integral_constant<int, narrowest_cell_pack>{});
+    if constexpr (lanes > simd::narrowest_pack && Real<Total> && sizeof(typename R::Input) >= 4)
+      add_packs(std::integral_constant<int, simd::narrowest_pack>{});
   }
   for (; k < width; ++k) {
     if (!__builtin_constant_p(width)) simd::keep_loop(k);

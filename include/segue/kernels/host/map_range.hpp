@@ -51,31 +51,37 @@ SEGUE_NOINLINE void map_tiles(const Assignment<E>& shared, const Walk<E::rank>& 
   constexpr bool can_stream = E::weight <= 4 && simd::can_stream<value_t<E>, W, N>;
   bool streams = false;
   if constexpr (can_stream) streams = walk.may_stream && fills_lines(work.target, walk, lanes);
-  const auto loop = [&]() SEGUE_INLINE_LAMBDA {
+  const auto loop = [&](const Lanes<W, N> form) SEGUE_INLINE_LAMBDA {
     Index<E::rank> at = walk.start;
     for (index_t left = walk.steps; left > 0; --left, at = advanced(at, step, 1)) {
       if (__builtin_expect(left > last_with_prefetch, 1)) {
-        work.source.template prefetch<last, Cache::second>(advanced(at, step, far_steps), lanes);
-        if constexpr (last > 0)
-          work.source.template prefetch<last, Cache::first>(advanced(at, step, near_steps), lanes);
+        work.source.template prefetch<last, Cache::second>(advanced(at, step, far_steps), form);
+        if constexpr (last > 0) work.source.template prefetch<last, Cache::first>(advanced(at, step, near_steps), form);
       }
-      const auto tile = work.source.template load<last>(at, lanes);
+      const auto tile = work.source.template load<last>(at, form);
       if constexpr (can_stream) {
         if (streams) {
-          stream_tile(work.target.address(at), tile, lanes);
+          stream_tile(work.target.address(at), tile, form);
           continue;
         }
       }
-      work.target.store(at, tile, lanes);
+      work.target.store(at, tile, form);
     }
   };
   if constexpr (is_plain_rows<E> && N == 1 && W > 1) {
     // Narrow rows are nothing but bookkeeping, and in this copy of the loop the compiler knows most of it.
     const bool is_down_column = step[0] == 1 && step[1] == 0;
-    if (is_down_column && has_unit_steps(work.source) && work.target.strides[1] == 1 && work.target.rows == nullptr)
-      return loop();
+    if (is_down_column && has_unit_steps(work.source) && work.target.strides[1] == 1 && work.target.rows == nullptr) {
+      // As in the private tables, each width that fills no pack has a loop of its own.
+      const auto unrolled = [&]<int... Less>(std::integer_sequence<int, Less...>) SEGUE_INLINE_LAMBDA {
+        constexpr int most = fewer(W, simd::narrowest_pack) - 1;
+        return ((lanes.count() == most - Less && (loop({most - Less}), true)) || ...);
+      };
+      if (unrolled(std::make_integer_sequence<int, fewer(W, simd::narrowest_pack) - 2>{})) return;
+      return loop(lanes);
+    }
   }
-  loop();
+  loop(lanes);
 }
 
 /// Does the part of an assignment at the row-major positions `[first, first + count)`. Long lines are walked along.

@@ -85,7 +85,8 @@ struct RowRuns {
   template <int N>
   SEGUE_HOST_INLINE void loop(const Runs runs, Index<E::rank> at, Lanes<width, N> lanes, Partial* to) const {
     const index_t* const order = grouping.order;
-    const index_t end_of_prefetch = grouping.entries - 2 * far_steps;
+    const bool is_stream = std::is_same_v<E, Strided<value_t<E>, E::rank>> && N > 1 && order == nullptr;
+    const index_t end_of_prefetch = is_stream && !prefetches_streams ? 0 : grouping.entries - 2 * far_steps;
     at[0] = 0;
     index_t position = runs.bounds[0];
     for (index_t run = 1; run <= runs.count; ++run, to += runs.columns) {

@@ -196,13 +196,13 @@ class TableReduction {
     if constexpr (has_packed_cells<R>) {
       // A row that fills no pack would spend most of its time on the loop over it, so each such width is unrolled.
       const auto unrolled = [&]<int... Less>(std::integer_sequence<int, Less...>) SEGUE_INLINE_LAMBDA {
-        constexpr int most = narrowest_cell_pack - 1;
+        constexpr int most = simd::narrowest_pack - 1;
         return (
             (width_ == most - Less &&
              (has_repeats(row) ? add_runs<most - Less>(reducer, table, row, count, value) : loop(most - Less), true)) ||
             ...);
       };
-      if (unrolled(std::make_integer_sequence<int, narrowest_cell_pack - 2>{})) return;
+      if (unrolled(std::make_integer_sequence<int, simd::narrowest_pack - 2>{})) return;
     }
     loop(width_);
   }

@@ -6,9 +6,17 @@ namespace segue::detail::inline SEGUE_TARGET {
 
 /// How many steps ahead a kernel prefetches into the second-level cache and into the first. Distances from 6 to 32 are
 /// within 15% of each other, and with none a large gather is a fifth slower. The far one can cost very wide rows a
-/// third on Zen 3, but other processors need it for tables that leave the cache.
+/// fifth on Zen 3, but a test for them in the loop costs narrower rows a twentieth.
 inline constexpr index_t far_steps = 32;
 inline constexpr index_t near_steps = 14;
+
+/// AMD's processors, which alone have SSE4a, reduce consecutive rows a fifth faster with no prefetch, unless the loads
+/// are masked.
+#ifdef __SSE4A__
+inline constexpr bool prefetches_streams = false;
+#else
+inline constexpr bool prefetches_streams = true;
+#endif
 
 /// Covers the columns `[begin, end)` with tiles of at most `N` packs. Calls `f(first, tiles, lanes)` for each stretch
 /// of equal tiles.
