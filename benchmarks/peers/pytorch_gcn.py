@@ -28,14 +28,14 @@ class Sparse:
         order = self.columns.argsort(stable=True)
         return Sparse(self.shape[::-1], self.columns[order], self.rows[order], self.values[order])
 
-    def products(self) -> dict[str, Product]:
-        offsets = offsets_of(self.rows, self.shape[0])
-        matrix = rows_matrix(self.values, self.columns, offsets, self.shape[1])
+    def products(self, index_type: torch.dtype = torch.int32) -> dict[str, Product]:
+        columns, offsets = self.columns.to(index_type), offsets_of(self.rows, self.shape[0]).to(index_type)
+        matrix = rows_matrix(self.values, columns, offsets, self.shape[1])
         return {
             "csr": lambda dense: torch.sparse.mm(matrix, dense),
             # Naming the reduction selects another kernel.
             "csr_reduce": lambda dense: torch.sparse.mm(matrix, dense, "sum"),
-            "embedding_bag": lambda dense: bag_sum(dense, self.columns, offsets, self.values),
+            "embedding_bag": lambda dense: bag_sum(dense, columns, offsets, self.values),
         }
 
 
@@ -54,7 +54,9 @@ class WithTranspose(torch.autograd.Function):  # type: ignore[misc]
 
 def spellings(matrix: Sparse) -> dict[str, Product]:
     plain, transposed = matrix.products(), matrix.transposed().products()
-    return plain | {f"{name}+transpose": partial(WithTranspose.apply, plain[name], transposed[name]) for name in plain}
+    by_hand = {f"{name}+transpose": partial(WithTranspose.apply, plain[name], transposed[name]) for name in plain}
+    # With 32-bit indices, this kernel's own backward pass is wrong for a large matrix in PyTorch 2.10.
+    return plain | by_hand | {"csr_reduce": matrix.products(torch.int64)["csr_reduce"]}
 
 
 def steps(
