@@ -74,11 +74,18 @@ SEGUE_INLINE Like<To, V> convert(const V& value) {
   } else if constexpr (Real<From> && Integer<To>) {
     constexpr To lowest = std::numeric_limits<To>::lowest();
     constexpr To highest = std::numeric_limits<To>::max();
-    constexpr To half_of_range = highest / 2 + 1;
     const V floor = constant<V>(lowest);
-    const auto too_high = value >= V(2 * static_cast<From>(half_of_range));
-    const V inside = select(value > floor && !too_high, value, floor);
-    return select(too_high, Like<To, V>(highest), convert_in_range<To>(inside));
+    if constexpr (std::numeric_limits<To>::digits <= std::numeric_limits<From>::digits) {
+      const V ceiling = constant<V>(highest);
+      const V raised = select(value > floor, value, floor);
+      return convert_in_range<To>(V(select(raised < ceiling, raised, ceiling)));
+    } else {
+      // The highest integer is no float, so it is chosen after the conversion.
+      constexpr To half_of_range = highest / 2 + 1;
+      const auto too_high = value >= V(2 * static_cast<From>(half_of_range));
+      const V inside = select(value > floor && !too_high, value, floor);
+      return select(too_high, Like<To, V>(highest), convert_in_range<To>(inside));
+    }
   } else {
     return convert_in_range<To>(value);
   }

@@ -58,10 +58,15 @@ struct Vector {
   template <class Other>
   SEGUE_INLINE static Vector from(Other lanes) {
     Vector result;
-#if SEGUE_SIMD_BYTES == 64
     // The mask of a comparison of 32-bit indices, which g++ would widen in four instructions.
+#if SEGUE_SIMD_BYTES == 64
     if constexpr (Boolean<T> && W == 8 && sizeof(Other) == 32) {
       result.raw = bits_as<Register>(_mm512_maskz_cvtepi32_epi64(0xff, bits_as<__m256i>(lanes)));
+      return result;
+    }
+#elif defined(__AVX2__)
+    if constexpr (Boolean<T> && W == 4 && sizeof(Other) == 16) {
+      result.raw = bits_as<Register>(_mm256_cvtepi32_epi64(bits_as<__m128i>(lanes)));
       return result;
     }
 #endif
@@ -109,6 +114,14 @@ SEGUE_INLINE To resize(const From& from) {
 template <class T, int W>
 SEGUE_INLINE Vector<T, W> select(Vector<bool, W> condition, Vector<T, W> a, Vector<T, W> b) {
   using Lanes = Raw<SignedOfSize<sizeof(a.raw[0])>, W>;
+#if SEGUE_SIMD_BYTES == 32
+  // g++ would narrow the mask in five instructions.
+  if constexpr (W == 4 && sizeof(Lanes) == 16) {
+    const auto wide = bits_as<__m256>(condition);
+    const __m128 mask = _mm_shuffle_ps(_mm256_castps256_ps128(wide), _mm256_extractf128_ps(wide, 1), 0x88);
+    return bits_as<Vector<T, W>>(_mm_blendv_ps(bits_as<__m128>(b), bits_as<__m128>(a), mask));
+  }
+#endif
   return Vector<T, W>::from(__builtin_convertvector(condition.raw, Lanes) ? a.raw : b.raw);
 }
 
