@@ -47,6 +47,20 @@ TEST_CASE("scatter_add in any order sorts only if out has more rows than there a
 
 }  // namespace
 
+TEST_CASE("scatter_add is right for indices that ascend, or that start again just once") {
+  constexpr Index entries = 65'536;
+  const auto values = support::Random(168).whole_numbers<float>(entries);
+  // Within a block, between blocks, between tasks, at the end and never.
+  for (const Index restart : {Index{100}, Index{256}, entries / 2, entries - 1, entries}) {
+    CAPTURE(restart);
+    const auto ids =
+        plain::generate<int>(entries, [&](Index i) { return static_cast<int>((i < restart ? i : i - restart) / 2); });
+    const auto out = vector_of(std::vector<float>(2 * entries));
+    sg::scatter_add(out, vector_of(ids), vector_of(values));
+    CHECK(equals(out, support::add_rows<float>(values, ids, 2 * entries, 1)));
+  }
+}
+
 TEST_CASE("A scatter with more entries than rows leaves the rows that it does not name as they were") {
   const auto out = support::vector_of<float>({-0.F, 1});
   const auto ids = support::vector_of<Index>({1, 1, 1});
