@@ -74,7 +74,7 @@ void write_file(const std::string& path, std::span<const std::byte> bytes) {
   file.close();
 }
 
-int serve(const std::string& version, const std::map<std::string, Operation>& operations) try {
+int serve(const std::string& version, const std::map<std::string, Operation>& operations, void (*release)()) try {
   Calls calls;
   for (std::string line; std::getline(std::cin, line);) {
     const auto words = split(line, ' ');
@@ -91,6 +91,7 @@ int serve(const std::string& version, const std::map<std::string, Operation>& op
     } else if (command == "time") {
       reply << median_seconds(calls.at(words.at(1)), std::stod(words.at(2)));
     } else if (command == "trim") {
+      if (release != nullptr) release();
       malloc_trim(0);
     } else if (command == "unload") {
       calls.clear();

@@ -71,7 +71,8 @@ Call timed(const Compute& compute, const Describe& describe) {
 
 void write_file(const std::string& path, std::span<const std::byte> bytes);
 
-// Answers commands until the input ends, and returns the process's exit status.
-int serve(const std::string& version, const std::map<std::string, Operation>& operations);
+// Answers commands until the input ends, and returns the process's exit status. `release` frees the memory that
+// the side keeps for reuse, which would hide a call's peak.
+int serve(const std::string& version, const std::map<std::string, Operation>& operations, void (*release)() = nullptr);
 
 }  // namespace bench

@@ -86,7 +86,7 @@ inline int serve_segue(int argc, char** argv, const std::map<std::string, Operat
   const Kokkos::ScopeGuard kokkos(argc, argv);
   return serve("segue on Kokkos " + std::to_string(KOKKOS_VERSION / 10000) + '.' +
                    std::to_string(KOKKOS_VERSION / 100 % 100) + ' ' + Space::name() + ", built by " BENCHMARK_COMPILER,
-               operations);
+               operations, sg::release_cached_memory);
 }
 
 }  // namespace bench
