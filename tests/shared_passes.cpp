@@ -11,6 +11,7 @@
 #include "support/explained.hpp"
 #include "support/groups.hpp"
 #include "support/matrix.hpp"
+#include "support/row_loops.hpp"
 
 namespace shared_passes_test {
 
@@ -101,6 +102,20 @@ TEST_CASE("A sum of floats into few tables gives work to all of 64 threads, and 
   CHECK(equals(on(some), expected));
   CHECK(equals(on(many), expected));
   CHECK(many.busy_with_entries == std::vector{64, 64});
+}
+
+TEST_CASE("A sum of floats with hundreds of entries for each cell has a table for each of 64 threads") {
+  Random random(283);
+  constexpr index_t entries = 600'000;
+  constexpr index_t segments = 1000;
+  const auto values = random.whole_numbers<float>(entries * 4);
+  const auto ids = random.skewed_ids(entries, segments);
+  ManyThreads many(64);
+  std::vector<float> sums(segments * 4);
+  store_stage(static_cast<sg::detail::HostCall&>(many),
+              sg::unsorted_segment_sum(matrix_of(entries, 4, values), vector_of(ids), segments), sums.data());
+  CHECK(sums == add_rows<float>(values, ids, segments, 4));
+  CHECK(many.busy_with_entries == std::vector{64});
 }
 
 #endif

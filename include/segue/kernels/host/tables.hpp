@@ -107,8 +107,8 @@ class TableReduction {
     const index_t affordable =
         smaller(work / larger(3 * table_cells_, task_grain), R::ignores_order ? call.workers() : 8);
     const index_t cheap = R::ignores_order ? 1 : smaller(work / larger(32 * table_cells_, task_grain), max_chunks);
-    // With half of the most, sharing each chunk would cost more than the idle threads would give.
-    const index_t chunks = cheap >= max_chunks / 2 ? max_chunks : larger(1, larger(affordable, cheap));
+    // From a quarter of the most, sharing each chunk would cost more than the idle threads would give.
+    const index_t chunks = cheap >= max_chunks / 4 ? max_chunks : larger(1, larger(affordable, cheap));
     // A power of two shares out evenly on most machines.
     return R::ignores_order ? chunks : static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(chunks)));
   }
