@@ -6,10 +6,12 @@
 #include <catch2/catch_test_macros.hpp>
 #include <segue/segue.hpp>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "plain/array.hpp"
 #include "support/compare.hpp"
+#include "support/errors.hpp"
 #include "support/matrix.hpp"
 #include "support/random.hpp"
 #include "support/row_loops.hpp"
@@ -84,6 +86,25 @@ TEST_CASE("Reductions of column-major data match those of row-major data") {
           sg::to_vector(sg::argmax(matrix))};
     };
     CHECK(results(Layout::left) == results(Layout::right));
+  }
+}
+
+TEST_CASE("Each coordinate of column-major indices is checked against its own limit") {
+  Random random(274);
+  constexpr index_t points = 40'001;
+  const auto cells = random.ids(points, 5 * 9);
+  const auto table = sg::eval(sg::reshape(sg::arange<int>(5 * 9), sg::shape(5, 9)));
+  auto coordinates = plain::generate<int>(
+      2 * points, [&](index_t i) { return i % 2 == 0 ? plain::at(cells, i / 2) / 9 : plain::at(cells, i / 2) % 9; });
+  const auto gathered = [&] {
+    return sg::gather_nd<2>(table, tensor_of(coordinates, sg::shape(points, 2), Layout::left), sg::on_bad_index::error);
+  };
+  CHECK(equals(gathered(), cells));
+  for (const auto& [place, bad] : {std::pair<index_t, int>{2 * points - 1, 9}, {points - 1, 5}, {1, -1}}) {
+    CAPTURE(place);
+    const int good = std::exchange(coordinates[static_cast<std::size_t>(place)], bad);
+    CHECK(bad_position(gathered()) == place / 2);
+    coordinates[static_cast<std::size_t>(place)] = good;
   }
 }
 

@@ -55,18 +55,22 @@ SEGUE_HOST_INLINE bool any_pair(const T* a, const T* b, index_t count, const IsB
   return in_tail || simd::any(found);
 }
 
+/// A coordinate's limit, as an unsigned `Id` that every negative index reaches.
+template <class Id>
+std::make_unsigned_t<Id> unsigned_limit(const IndexRule& rule, index_t coordinate) {
+  constexpr auto past_every_index = static_cast<std::uint64_t>(std::numeric_limits<Id>::max()) + 1;
+  const auto limit = static_cast<std::uint64_t>(rule.limits[static_cast<std::size_t>(coordinate)]);
+  return static_cast<std::make_unsigned_t<Id>>(std::min(limit, past_every_index));
+}
+
 template <class Id>
 void check_source(HostCall& call, const Source<Id>& indices, index_t count, const IndexRule& rule) {
   // A whole number of tuples of any length, and of packs.
   constexpr index_t block = 480;
   using Unsigned = std::make_unsigned_t<Id>;
-  // Negative indices read as this or more.
-  constexpr auto past_every_index = static_cast<std::uint64_t>(std::numeric_limits<Id>::max()) + 1;
   alignas(64) Id limits[block];
-  for (index_t i = 0, k = 0; i < smaller(block, count); ++i, k = k + 1 == rule.coordinates ? 0 : k + 1) {
-    limits[i] = static_cast<Id>(
-        std::min(static_cast<std::uint64_t>(rule.limits[static_cast<std::size_t>(k)]), past_every_index));
-  }
+  for (index_t i = 0, k = 0; i < smaller(block, count); ++i, k = k + 1 == rule.coordinates ? 0 : k + 1)
+    limits[i] = static_cast<Id>(unsigned_limit<Id>(rule, k));
   const auto fails = [&](index_t begin, index_t end) {
     BlockReader<Id, block> reader(indices);
     bool failed = false;
@@ -80,9 +84,31 @@ void check_source(HostCall& call, const Source<Id>& indices, index_t count, cons
   if (any_part_fails(call, check_label, count, fails)) refuse_source(rule, count, indices);
 }
 
+/// Whether a column-major matrix of indices has one past its limit.
+template <class Id>
+bool has_bad_column(HostCall& call, const Strided<Id, 2>& indices, const Index<2>& extents, const IndexRule& rule) {
+  return any_part_fails(call, check_label, product(extents), [&](index_t begin, index_t end) {
+    const index_t first = begin / extents[1];
+    for (index_t k = 0; k < extents[1]; ++k) {
+      const Id* const column = simd::displaced(indices.data, first + k * indices.strides[1]);
+      const auto limit = unsigned_limit<Id>(rule, k % rule.coordinates);
+      const auto is_bad = [limit](auto index, auto) SEGUE_INLINE_LAMBDA {
+        const auto found = simd::convert<std::make_unsigned_t<Id>>(index);
+        return found >= decltype(found)(limit);
+      };
+      if (any_pair(column, column, end / extents[1] - first, is_bad)) return true;
+    }
+    return false;
+  });
+}
+
 /// `check_rule` for the rule that hot paths have: each index within its limit.
 template <class E>
 void check_range(HostCall& call, const E& indices, const Index<E::rank>& extents, const IndexRule& rule) {
+  if constexpr (std::is_same_v<E, Strided<packed_id_t<E>, 2>>) {
+    const bool has_long_columns = indices.strides[0] == 1 && extents[0] > extents[1];
+    if (has_long_columns && !has_bad_column(call, indices, extents, rule)) return;
+  }
   check_source(call, index_source<packed_id_t<E>>(indices, extents).source(), product(extents), rule);
 }
 
