@@ -71,19 +71,30 @@ auto elements_of(const E& actual) {
   }
 }
 
+// These are no lambdas, for which `compare` would be compiled once for each type of expression.
+struct Same {
+  bool operator()(const auto& found, const auto& wanted) const { return same_value(found, wanted); }
+};
+
+struct Close {
+  double tolerance;
+
+  bool operator()(auto found, auto wanted) const {
+    const auto a = static_cast<double>(found);
+    const auto b = static_cast<double>(wanted);
+    return same_value(a, b) || (std::isfinite(b) && std::abs(a - b) <= tolerance * (1 + std::abs(b)));
+  }
+};
+
 template <class E>
 Verdict equals(const E& actual, const std::vector<std::remove_const_t<typename E::value_type>>& expected) {
-  return compare(elements_of(actual), expected, [](const auto& a, const auto& b) { return same_value(a, b); });
+  return compare(elements_of(actual), expected, Same{});
 }
 
 /// Within `tolerance * (1 + |expected|)`. Infinities must match exactly.
 template <class E, class U = double>
 Verdict is_close(const E& actual, const std::vector<U>& expected, double tolerance = 1e-5) {
-  return compare(elements_of(actual), expected, [&](auto found, auto wanted) {
-    const auto a = static_cast<double>(found);
-    const auto b = static_cast<double>(wanted);
-    return same_value(a, b) || (std::isfinite(b) && std::abs(a - b) <= tolerance * (1 + std::abs(b)));
-  });
+  return compare(elements_of(actual), expected, Close{tolerance});
 }
 
 }  // namespace support
