@@ -18,6 +18,10 @@ list(FILTER sources EXCLUDE REGEX "/src/mpi/[^/]*$")
 add_library(segue STATIC ${sources})
 add_library(segue::segue ALIAS segue)
 set_target_properties(segue PROPERTIES POSITION_INDEPENDENT_CODE ON)
+if(SEGUE_BUILD_TESTS)
+  # Every test waits for the library, whose files spend most of their time on the same headers.
+  set_target_properties(segue PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
+endif()
 target_compile_features(segue PUBLIC cxx_std_20)
 target_include_directories(segue PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 # src/ is compiled without Kokkos and xsimd, so one libsegue.a serves every Kokkos and every processor.
