@@ -2,7 +2,7 @@ option(SEGUE_FULL_TEST_MATRIX "Test every element type and layout, not one or tw
 option(SEGUE_TEST_DEVICE_SCHEDULES "Run the tests through the device kernels, on the OpenMP space" OFF)
 option(SEGUE_TEST_COMPILE_ERRORS "Test the messages of programs that must not compile" ON)
 option(SEGUE_TEST_FLAGS "Test -ffast-math, and files for several processors in one program" OFF)
-set(SEGUE_TEST_OPTIMIZATION "" CACHE STRING "A flag, such as -O1, that overrides the build type's for the test cases")
+set(SEGUE_TEST_OPTIMIZATION "" CACHE STRING "Flags, such as -O1, that override the build type's for the test cases")
 
 find_package(Threads REQUIRED)
 

@@ -7,8 +7,16 @@
 #define SEGUE_FUNCTION
 #endif
 
-// Without optimisation, forced inlining would only make the build slow.
+// Without optimisation, forced inlining would only make the build slow. No macro tells -Og from -O3, so a user may say.
+#ifndef SEGUE_FORCE_INLINE
 #ifdef __OPTIMIZE__
+#define SEGUE_FORCE_INLINE 1
+#else
+#define SEGUE_FORCE_INLINE 0
+#endif
+#endif
+
+#if SEGUE_FORCE_INLINE
 #define SEGUE_INLINE_LAMBDA __attribute__((always_inline))
 #else
 #define SEGUE_INLINE_LAMBDA
@@ -25,7 +33,7 @@
 #define SEGUE_COLD __attribute__((noinline, cold))
 
 /// For a function that calls a user's code, which is not marked for inlining. A device inlines all of it anyway.
-#if defined(__OPTIMIZE__) && !defined(__CUDACC__)
+#if SEGUE_FORCE_INLINE && !defined(__CUDACC__)
 #define SEGUE_FLATTEN SEGUE_FUNCTION __attribute__((flatten, noinline))
 #else
 #define SEGUE_FLATTEN SEGUE_FUNCTION
