@@ -94,15 +94,12 @@ std::string hash_of_large_tables() {
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  // The other thread counts must print what one thread does, so only that one need be compared with Serial.
-  const bool is_only_thread = support::Space{}.concurrency() == 1;
   int status = EXIT_SUCCESS;
   for (const Problem& problem : problems) {
-    const std::string hashes = hashes_on<support::Space>(problem);
-    std::cout << problem.name << ':' << hashes << '\n';
-    if constexpr (support::on_device) {
-      std::cout << "  Serial:" << hashes_on<Kokkos::Serial>(problem) << '\n';
-    } else if (is_only_thread && hashes_on<Kokkos::Serial>(problem) != hashes) {
+    const std::string serial = hashes_on<Kokkos::Serial>(problem);
+    const std::string parallel = hashes_on<support::Space>(problem);
+    std::cout << problem.name << "\n  Serial:" << serial << "\n  default:" << parallel << '\n';
+    if (!support::on_device && serial != parallel) {
       std::cerr << problem.name << ": Serial and the default space differ.\n";
       status = EXIT_FAILURE;
     }
