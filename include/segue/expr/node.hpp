@@ -134,12 +134,22 @@ inline constexpr bool any_too_deep = (any_too_deep<X> || ...);
 template <class X>
 inline constexpr bool any_too_deep<X> = requires { requires std::is_same_v<typename X::operation_type, TooDeep>; };
 
+/// `Untraced<X()>::type` is `X`. nvcc remembers that a node's `float` was spelled `element_t<N>`, and walks `N` once
+/// more for it, which doubles its time with each level. It walks the arguments of any alias, but not a function type.
+template <class Signature>
+struct Untraced;
+template <class X>
+struct Untraced<X()> {
+  using type = X;
+};
+
 template <class T, class Op, class S, class... Below>
 auto make_node(Name name, const Op& op, const S& shape, const Below&... below) {
   if constexpr (((Below::measure.whole.depth >= max_depth) || ...)) {
     return Node<TooDeep, T, S>{name, {}, shape};
   } else {
-    return Node<Op, T, S, below_t<Below>...>{name, op, shape, below...};
+    return Node<typename Untraced<Op()>::type, typename Untraced<T()>::type, typename Untraced<S()>::type,
+                typename Untraced<below_t<Below>()>::type...>{name, op, shape, below...};
   }
 }
 
