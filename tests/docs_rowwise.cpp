@@ -1,4 +1,3 @@
-// Host only
 // The sample of docs/reference/rowwise.md.
 #include <catch2/catch_test_macros.hpp>
 #include <segue/segue.hpp>
@@ -7,6 +6,8 @@
 
 namespace sg = segue;
 
+// nvcc takes no generic lambda in a kernel.
+#ifndef KOKKOS_ENABLE_CUDA
 TEST_CASE("docs: rowwise") {
   const double box = 10;
   const auto positions = sg::tensor<double>({{0, 0, 0.5}, {0, 0, 9.5}});
@@ -24,3 +25,4 @@ TEST_CASE("docs: rowwise") {
   CHECK(support::equals(energy, {0}));
   CHECK(support::equals(forces, {0, 0, 24, 0, 0, -24}));
 }
+#endif

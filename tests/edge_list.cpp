@@ -1,4 +1,3 @@
-// Host only
 #include "../examples/edge_list.hpp"
 
 #include <catch2/catch_test_macros.hpp>

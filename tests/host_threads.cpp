@@ -1,4 +1,3 @@
-// Host only
 // What a call asks of the threads that run it: exceptions, small stacks, and calls from inside parallel code.
 
 #include <pthread.h>
@@ -50,8 +49,8 @@ index_t rejected_position(const E& e) {
 }
 
 struct SumUpToTen {
-  static float identity() { return 0; }
-  float operator()(float a, float b) const { return a + b > 10 ? throw Rejected{0} : a + b; }
+  static constexpr float identity() { return 0; }
+  constexpr float operator()(float a, float b) const { return a + b > 10 ? throw Rejected{0} : a + b; }
 };
 
 template <class Action>
@@ -91,7 +90,7 @@ TEST_CASE("An exception strands no task that waits its turn to fold a table") {
   const auto ids = sg::arange(count) % segments;
   for (const index_t first : {index_t{0}, count / 8 - 1, count - 1}) {
     const auto sums = sg::unsorted_segment_sum(rejecting_from(first, count), ids, segments);
-    CHECK(schedule_of(sums) == "tables");
+    CHECK(occurrences(sg::explain<Host>(sums), ": tables\n") == 1);
     CHECK(rejected_position(sums) == first);
   }
 }

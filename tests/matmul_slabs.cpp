@@ -1,4 +1,3 @@
-// Host only
 // What a device does round its BLAS, with a plain loop in the library's place.
 
 #include <array>

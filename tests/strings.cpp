@@ -1,5 +1,3 @@
-// Host only
-
 #include <segue/segue.hpp>
 
 #include <catch2/catch_test_macros.hpp>
