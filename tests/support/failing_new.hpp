@@ -19,6 +19,8 @@ inline void* allocate_or_fail(std::size_t bytes, std::size_t alignment) {
 
 }  // namespace support
 
+// nvcc would make these a device's operators too.
+#ifndef __CUDA_ARCH__
 // NOLINTBEGIN(misc-definitions-in-headers, cppcoreguidelines-no-malloc, readability-inconsistent-declaration-parameter-name)
 [[gnu::noinline]] void* operator new(std::size_t bytes) {
   return support::allocate_or_fail(bytes, alignof(std::max_align_t));
@@ -43,3 +45,4 @@ inline void* allocate_or_fail(std::size_t bytes, std::size_t alignment) {
   std::free(data);
 }
 // NOLINTEND(misc-definitions-in-headers, cppcoreguidelines-no-malloc, readability-inconsistent-declaration-parameter-name)
+#endif
