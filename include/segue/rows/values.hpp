@@ -73,10 +73,10 @@ struct EntryNumber<T, W> : Opaque {
   SEGUE_INLINE explicit EntryNumber(const Lanewise& values) : pack(values) {}
 
   // With trivial copies, g++ keeps rows and const locals in memory and moves them as bytes, which is several times
-  // slower.
+  // slower. They are constexpr for the reason that `Registers` gives.
   // NOLINTBEGIN(modernize-use-equals-default, bugprone-unhandled-self-assignment)
-  SEGUE_INLINE EntryNumber(const EntryNumber& other) : Opaque(other), pack(other.pack) {}
-  SEGUE_INLINE EntryNumber& operator=(const EntryNumber& other) {
+  SEGUE_INLINE constexpr EntryNumber(const EntryNumber& other) : Opaque(other), pack(other.pack) {}
+  SEGUE_INLINE constexpr EntryNumber& operator=(const EntryNumber& other) {
     pack = other.pack;
     return *this;
   }

@@ -9,17 +9,20 @@ namespace segue::detail::inline SEGUE_TARGET::simd {
 
 /// An array of packs that is copied a pack at a time. If it could be copied as bytes, g++ would keep it in memory, and
 /// move it in halves that the next load has to wait for.
+///
+/// The copies are constexpr so that the implicit ones of a class that holds these are too. nvcc takes any other
+/// implicit copy for host code if only constexpr functions use it, and then drops the rest of the kernel in silence.
 template <class V, int N>
 struct Registers : Array<V, N> {
   Registers() = default;
-  SEGUE_INLINE Registers(const Registers& other) { copy(other); }  // NOLINT(bugprone-copy-constructor-init)
-  SEGUE_INLINE Registers& operator=(const Registers& other) {      // NOLINT(bugprone-unhandled-self-assignment)
+  SEGUE_INLINE constexpr Registers(const Registers& other) { copy(other); }  // NOLINT(bugprone-copy-constructor-init)
+  SEGUE_INLINE constexpr Registers& operator=(const Registers& other) {  // NOLINT(bugprone-unhandled-self-assignment)
     copy(other);
     return *this;
   }
 
  private:
-  SEGUE_INLINE void copy(const Registers& other) {
+  SEGUE_INLINE constexpr void copy(const Registers& other) {
     SEGUE_UNROLL
     for (int k = 0; k < N; ++k) this->items[k] = other.items[k];
   }
