@@ -156,7 +156,7 @@ TEST_CASE("Host threads evaluate different expressions at once") {
     int right = 0;
     for (int turn = 0; turn < 20; ++turn) {
       const auto sums = sg::eval<Kokkos::Serial>(sg::segment_sum(sg::wrap(values), sg::wrap(ids), 500));
-      if (std::vector(sums.data(), sums.data() + sums.size()) == expected) ++right;
+      if (std::equal(sums.data(), sums.data() + sums.size(), expected.begin(), expected.end())) ++right;
     }
     return right;
   };

@@ -73,6 +73,8 @@ class Recorder {
   }
   static void on_allocation(Kokkos_Profiling_SpaceHandle /*space*/, const char* label, const void* /*data*/,
                             std::uint64_t bytes) {
+    // Kokkos asks CUDA for no bytes at each launch of teams that have no scratch memory of level 1.
+    if (bytes == 0 && std::string_view(label) == "Kokkos::CudaSpace::TeamScratchMemory") return;
     // Kokkos 3.4 allocates the scratch memory of teams on every thread at once.
     static std::mutex mutex;
     const std::scoped_lock lock(mutex);
