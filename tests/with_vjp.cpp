@@ -88,6 +88,58 @@ TEST_CASE("In a deferred context, a failed check before or inside a rule leaves 
   }
 }
 
+TEST_CASE("A rule's result is not taken from memory that the gradient has since overwritten") {
+  const auto values = vector_of<double>({1, 2, 3});
+  const auto sums = sg::cumsum(values);
+  const auto inner = sg::with_vjp(values, sg::variable<"x">(values), [=](const auto& u) { return u * sums; });
+  const auto outer = sg::with_vjp(values, inner * 100, [=](const auto& /*u*/) { return sums; });
+  CHECK(equals(sg::vjp<"x">(sg::sum(outer), 1), {100, 900, 3600}));
+}
+
+TEST_CASE("A rule's result is not taken from an earlier call of it") {
+  const auto values = vector_of<double>({1, 2, 3});
+  const auto buffer = vector_of<double>({0, 0, 0});
+  const auto back = sg::cumsum(buffer);
+  const auto rule = [=](const auto& u) {
+    sg::assign(buffer, u);
+    return back;
+  };
+  const auto x = sg::variable<"x">(values);
+  const auto e = sg::with_vjp(values, x, rule) * 2 + sg::with_vjp(values, x, rule) * 10;
+  CHECK(equals(sg::vjp<"x">(sg::sum(e), 1), {12, 24, 36}));
+}
+
+TEST_CASE("Ids that a rule has changed are checked and grouped again") {
+  const auto values = vector_of<double>({1, 2, 3});
+  const auto ids = vector_of<int>({0, 0, 0});
+  const auto filling = [=](int id) {
+    return [=](const auto& u) {
+      sg::assign(ids, id);
+      return sg::segment_cumsum(sg::gather(u, ids), ids, 3);
+    };
+  };
+  const auto gradient = [&](int first, int second) {
+    const auto inner = sg::with_vjp(values, sg::variable<"x">(values), filling(second));
+    return sg::vjp<"x">(sg::with_vjp(values, inner + 1, filling(first)), values);
+  };
+  CHECK(equals(gradient(1, 1), {4, 8, 12}));
+  CHECK(equals(gradient(1, 2), {6, 12, 18}));
+  CHECK(bad_position(gradient(1, 2'000'000'000)) == 0);
+}
+
+TEST_CASE("A rule cannot change an index between its check and its use") {
+  const auto values = vector_of<double>({1, 2, 3});
+  const auto indices = vector_of<int>({0, 1, 2});
+  const auto spoiling = sg::with_vjp(values, sg::variable<"x">(values), [=](const auto& u) {
+    sg::assign(indices, 2'000'000'000);
+    return u;
+  });
+  const auto picked = sg::gather(values, indices);
+  CHECK(bad_position(picked + sg::vjp<"x">(spoiling, values)) == 0);
+  sg::assign(indices, 0);
+  CHECK(bad_position(picked + sg::vjp<"x">(spoiling, picked)) == 0);
+}
+
 TEST_CASE("sparse_vjp goes through with_vjp") {
   const auto rows = sg::gather(sg::variable<"x">(vector_of<float>({1, 2, 3})), vector_of<int>({2, 0, 2}));
   const auto rounded = sg::with_vjp(sg::round(rows), rows, [](const auto& upstream) { return upstream; });

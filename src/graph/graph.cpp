@@ -44,6 +44,15 @@ void Graph::demand(Step& step) {
   if (step.users_++ > 0) return;
   if (step.is_total()) totals_.push_back(&step);
   for (const Step::Input& input : step.inputs) demand(*input.step);
+  if (step.is_callback) callbacks_.push_back(&step);
+}
+
+void Graph::run_callbacks() {
+  for (Step* callback : callbacks_) {
+    store(*callback);
+    call_->forget();
+    for (const auto& step : steps_) step->is_prepared_ = false;
+  }
 }
 
 void Graph::store(Step& step, std::optional<void*> memory) {

@@ -9,6 +9,7 @@ Step::Step(Graph& graph, const Value& value)
       element_bytes(value.element_bytes),
       cost(value.cost),
       is_elementwise(value.is_elementwise),
+      is_callback(value.is_callback),
       graph_(&graph) {
   std::ranges::copy(value.extents, extents.items);
 }

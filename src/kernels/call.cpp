@@ -50,6 +50,10 @@ Buffer<void> Call::scratch_bytes(const char* label, index_t rows, index_t width,
   return {};
 }
 
+void Call::forget() {
+  for (auto& [key, value] : memory_) key = {};
+}
+
 const void* Call::find(const Key& key) const {
   const auto found = std::ranges::find(memory_, key, &std::pair<Key, Owner>::first);
   return key.address == nullptr || found == memory_.end() ? nullptr : found->second.get();

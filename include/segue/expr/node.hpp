@@ -29,6 +29,12 @@ struct FusableStage : Stage {};
 template <class Op>
 concept IsFusableStage = std::is_base_of_v<FusableStage, Op>;
 
+/// The base of stages that call a user's code on the calling thread. That code may change any memory.
+struct CallbackStage : Stage {};
+
+template <class Op>
+concept IsCallbackStage = std::is_base_of_v<CallbackStage, Op>;
+
 /// The base of operations that have no evaluator, since what they do depends on which of their operands are the same.
 struct NeedsGraph {};
 

@@ -53,6 +53,10 @@ class Graph {
   /// Says that the call will read a step. All such calls come before any step runs, so that each knows its users.
   void demand(Step& step);
 
+  /// Runs the demanded steps that call a user's code. This comes before anything else runs, so that no callback can
+  /// change an index between its check and its use.
+  void run_callbacks();
+
   /// Computes a step whole, in the caller's `memory` if there is some.
   void store(Step& step, std::optional<void*> memory = {});
   void read_in_blocks(Step& step, FunctionRef<void(ReadInOrder)> use);
@@ -70,6 +74,8 @@ class Graph {
   Call* call_;
   std::vector<std::unique_ptr<Step>> steps_;
   std::vector<Step*> totals_;
+  /// Each after those that it depends on.
+  std::vector<Step*> callbacks_;
   std::unordered_map<const void*, Vertex> vertices_;
   std::map<Key, Owner> made_;
   /// Keeps each identity from being given to another node.

@@ -53,6 +53,7 @@ class Step : public SharedValue {
     /// The work for one element, in units of one addition.
     index_t cost = 1;
     bool is_elementwise = false;
+    bool is_callback = false;
   };
 
   Step(Graph& graph, const Value& value);
@@ -87,6 +88,7 @@ class Step : public SharedValue {
   std::size_t element_bytes;
   index_t cost;
   bool is_elementwise;
+  bool is_callback;
   std::vector<Input> inputs;
 
   bool is_stored = false;

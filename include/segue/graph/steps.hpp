@@ -120,7 +120,8 @@ SEGUE_COLD Step& step_for(Graph& graph, Call* call, const Owner& held) {
   using Op = op_t<N>;
   using T = typename N::value_type;
   const N& node = *static_cast<const N*>(held.get());
-  [[maybe_unused]] Step::Value value{node.name().operation, node.extents(), sizeof(T), 1, is_apply<Op>};
+  [[maybe_unused]] Step::Value value{node.name().operation, node.extents(),     sizeof(T), 1,
+                                     is_apply<Op>,          IsCallbackStage<Op>};
   if constexpr (requires { node.op().strides; }) {
     if (!call->is_dry_run()) require_memory(node.op().data, node.extents());
     static_cast<AnyCall*>(call)->keep_operand(node.op().data, node.op().owner);

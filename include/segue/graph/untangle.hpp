@@ -34,6 +34,7 @@ auto untangle([[maybe_unused]] AnyCall& call, const N&... nodes) {
       std::apply([&](const auto&... root) { (demand(*builder.graph, root), ...); },
                  roots.emplace(Roots{small_node(builder, nodes)...}));
     });
+    builder.graph->run_callbacks();
     return Roots(std::move(roots).value());  // NOLINT(bugprone-unchecked-optional-access)
   } else {
     return std::tie(nodes...);

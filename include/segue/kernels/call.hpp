@@ -71,6 +71,9 @@ class Call {
     return *static_cast<const T*>(keep(key, Owner::of(std::move(value))));
   }
 
+  /// Nothing is recalled from before this, since the memory that named it may have changed. The values stay alive.
+  void forget();
+
   /// Says that the output is the user's own memory, which must stay as it is if any check fails.
   void protect_output() { protects_output_ = true; }
   bool protects_output() const { return protects_output_; }

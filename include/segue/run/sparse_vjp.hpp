@@ -102,6 +102,7 @@ auto sum_swept(const Runner<Space>& runner, AnyCall& call, const Use& use, const
   if (all.rows.step == nullptr) return sparse_result(runner, use, 0);
   builder.graph->demand(*all.indices.step);
   builder.graph->demand(*all.rows.step);
+  builder.graph->run_callbacks();
   return sum_touched_rows(runner, call, use, as_keys(all.indices), as_rows(all.rows));
 }
 

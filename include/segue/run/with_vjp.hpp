@@ -18,7 +18,7 @@ namespace op {
 
 /// What a user's rule makes of the operand, which is an upstream.
 template <class Rule>
-struct CallRule : Stage {
+struct CallRule : CallbackStage {
   std::shared_ptr<const Rule> rule;
 };
 
@@ -72,6 +72,7 @@ void run_stage(AnyCall& call, const op::CallRule<Rule>& stage, const N& node, el
       if (!call.has_passed_checks()) return;
     }
     const auto& result = call.remember({}, node_t<Result>(to_node((*stage.rule)(upstream))));
+    call.forget();
     // The rule may have made a call that failed, on this call's own deferred context.
     if (runner.backlog != nullptr && runner.backlog->error) std::rethrow_exception(runner.backlog->error);
     require_same_shape("with_vjp", "the rule's result must have x's shape", result.extents(), node.extents());
