@@ -62,7 +62,14 @@ std::string describe(const IndexRule& rule, const Fault& fault) {
     case Kind::lengths:
       return element + (is_alone && !rule.is_unsigned ? ", but a length must not be negative"
                                                       : ", where their sum overflows index_t");
+    case Kind::kept:
+      return std::string(rule.argument) + " now keeps " + std::to_string(fault.value) + " entries, but kept " +
+             std::to_string(rule.limits[0]) + " when the expression was built; build it again";
     default:
+      if (is_alone && rule.limit_is_inferred && fault.value >= 0) {
+        return element + ", outside " + describe_range(rule, fault) +
+               ", which was read from it when the expression was built; give the size, or build it again";
+      }
       if (is_alone) return element + ", outside " + describe_range(rule, fault);
       return element + after + "; ids must never decrease within " + describe_range(rule, fault) +
              ". For unsorted ids use " + unsorted_form(rule.operation);

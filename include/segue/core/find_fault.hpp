@@ -16,6 +16,7 @@ SEGUE_INLINE bool is_valid(const IndexRule& rule, index_t position, index_t valu
   const index_t limit = rule.limits[static_cast<std::size_t>(position % rule.coordinates)];
   switch (rule.kind) {
     case Kind::plan_ids: return value < limit;
+    case Kind::kept: return value == limit;
     case Kind::offsets: return position > 0 || value == 0;
     case Kind::lengths: return value >= 0;
     case Kind::samples:

@@ -17,6 +17,7 @@ struct IndexRule {
     counts,    ///< How often each cell of `cells` is named: at most once.
     offsets,   ///< From 0, and never decreasing.
     lengths,   ///< Not negative, with a sum that fits `index_t`.
+    kept,      ///< How many ids are not dropped: as many as the limit, for which the result was given room.
     samples,   ///< The bits of a `double` that lies between the first two limits, which are such bits too.
   };
 
@@ -26,7 +27,7 @@ struct IndexRule {
   /// One limit for each coordinate. Element `i` is held to `limits[i % coordinates]`.
   std::array<index_t, max_rank> limits;
   int coordinates = 1;
-  /// The limit was read from the last id, so a larger id before it is a fault of order, not of range.
+  /// The limit was read from the ids. If they must rise, a larger id before the last is a fault of order, not of range.
   bool limit_is_inferred = false;
   /// Values that read as negative are huge.
   bool is_unsigned = false;

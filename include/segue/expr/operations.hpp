@@ -152,6 +152,13 @@ struct Bounded {
   double high;
 };
 
+/// The operand: ids of which bad ones are dropped, and from which the size `limit` was read. They are checked to be
+/// still below it, since a larger one would be dropped only because that size is out of date.
+struct BelowOmittedSize {
+  index_t limit;
+  const char* argument;
+};
+
 // The ways to group entries. The first three take the ids as a second operand.
 
 template <BadIndex Policy>

@@ -39,6 +39,7 @@ class RuleHolds {
     using Kind = IndexRule::Kind;
     const index_t value = indices_(position);
     if (kind_ == Kind::plan_ids) return value < limits_[0];
+    if (kind_ == Kind::kept) return value == limits_[0];
     if (kind_ == Kind::offsets && position == 0) return value == 0;
     if ((kind_ == Kind::ids || kind_ == Kind::offsets) && position > 0 && value < indices_(position - 1)) return false;
     if (kind_ == Kind::offsets) return true;

@@ -29,12 +29,16 @@ Call::Key key_for(const E& indices, const Index<E::rank>& extents, const IndexRu
           {product(extents), rule.limits[0], type, variant}};
 }
 
+template <class Check>
+void once(Call& call, const Call::Key& key, const Check& check) {
+  if (call.recall<bool>(key) != nullptr) return;
+  check();
+  call.remember(key, true);
+}
+
 template <class AnyCall, class E>
 void check_once(AnyCall& call, const E& indices, const Index<E::rank>& extents, const IndexRule& rule) {
-  const Call::Key key = key_for(indices, extents, rule, -1);
-  if (call.template recall<bool>(key) != nullptr) return;
-  check_range(call, indices, extents, rule);
-  call.remember(key, true);
+  once(call, key_for(indices, extents, rule, -1), [&] { check_range(call, indices, extents, rule); });
 }
 
 /// A plan has checked its ids against its own number of segments, so only a smaller limit needs a look at them.

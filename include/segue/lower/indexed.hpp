@@ -70,6 +70,16 @@ auto lower_op(AnyCall& call, op::Bounded bounds, const N& node) {
   return samples;
 }
 
+template <class AnyCall, class N>
+auto lower_op(AnyCall& call, const op::BelowOmittedSize& size, const N& node) {
+  const auto ids = lower(call, operand<0>(node));
+  IndexRule rule =
+      rule_for<typename N::value_type>(node.name(), size.argument, IndexRule::Kind::plan_ids, Index<1>{size.limit});
+  rule.limit_is_inferred = true;
+  once(call, key_for(ids, node.extents(), rule, -2), [&] { check_rule(call, ids, node.extents(), rule); });
+  return ids;
+}
+
 template <class AnyCall, int Count, BadIndex Policy, class N>
 auto lower_op(AnyCall& call, const op::Flatten<Count, Policy>& flatten, const N& node) {
   auto indices = lower(call, operand<0>(node));

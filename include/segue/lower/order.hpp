@@ -40,6 +40,11 @@ template <class AnyCall, class By, class N>
 void run_stage(AnyCall& call, const op::Choose<By>& choose, const N& node, index_t* result) {
   const auto data = lower(call, operand<0>(node));
   const OwnedGrouping grouping = grouping_of(call, choose.by, node);
+  if constexpr (std::is_same_v<By, op::BySortedIds<BadIndex::skip>> && N::rank == 1) {
+    const Index<1> one{1};
+    check_rule(call, row_major(simd::displaced(grouping.offsets, grouping.segments), one), one,
+               rule_for<index_t>(node.name(), "ids", IndexRule::Kind::kept, node.extents()));
+  }
   if (node.size() == 0) return;
   const fn::OrderKey key{{}, choose.choice.kind == Choice::Kind::top};
   choose_ranks(call, node.name().operation, mapped<order_key_t<value_t<decltype(data)>>>(key, data), grouping,

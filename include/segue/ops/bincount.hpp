@@ -40,7 +40,9 @@ auto count_node(Name name, const Bins& bins, const Weights& weights, Extent exte
 template <class X, class Weights, class... Rest>
 auto bincount_node(const X& x, const Weights& weights, const Rest&... rest) {
   const auto extent = size_or_inferred<false>(AnyInstance{}, "bincount", x, rest...);
-  return count_node<bad_index_policy<BadIndex::skip, Rest...>>({"bincount", "Bincount"}, x, weights, extent, rest...);
+  constexpr BadIndex policy = bad_index_policy<BadIndex::skip, Rest...>;
+  return count_node<policy>({"bincount", "Bincount"}, still_below<policy, Rest...>("bincount", "x", x, extent), weights,
+                            extent, rest...);
 }
 
 }  // namespace detail::inline SEGUE_TARGET

@@ -57,21 +57,19 @@ auto choose_node(Name name, const Choice& choice, const S& shape, const Data& da
 
 template <class Data, class Ids, class... Rest>
 auto argsort_node(Name name, const Data& data, const Ids& ids, const Rest&... rest) {
-  if constexpr (!AnyPlan<Ids> && has_option<option::drop, Rest...>) {
-    // The result's length depends on the ids, so they are read now.
-    const auto& node = to_node(ids);
-    const auto reader = reader_of<node_t<Ids>>(name.operation);
-    return argsort_node(name, data,
-                        segments_by(reader, name, by_sorted_ids(reader, name.operation, node, rest...).first, node));
-  } else {
-    const auto groups = sorted_groups(name.operation, one_id_for_each_row, data.extents(), ids, rest...);
+  const auto groups = sorted_groups(name.operation, one_id_for_each_row, data.extents(), ids, rest...);
+  const auto kept = [&] {
     if constexpr (AnyPlan<Ids>) {
-      const auto kept = ids.order().shape();
-      return choose_node(name, {Choice::Kind::all, kept[0]}, kept, data, groups);
+      return ids.order().shape();
+    } else if constexpr (has_option<option::drop, Rest...>) {
+      // The result's length depends on the ids, so they are read now.
+      const auto& node = to_node(ids);
+      return segments_by(reader_of<node_t<Ids>>(name.operation), name, groups.by, node).order().shape();
     } else {
-      return choose_node(name, {Choice::Kind::all, data.size()}, data.shape(), data, groups);
+      return data.shape();
     }
-  }
+  }();
+  return choose_node(name, {Choice::Kind::all, kept[0]}, kept, data, groups);
 }
 
 /// The stage finds the two entries round each quantile, and gathers bring their values, and with them the gradient.

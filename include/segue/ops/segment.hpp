@@ -50,7 +50,7 @@ auto sorted_groups(const char* operation, const char* rule, Extents entries, con
     const auto& node = to_node(ids);
     require_prefix(operation, rule, node.extents(), entries);
     const auto [by, extent] = by_sorted_ids(AnyInstance{}, operation, node, rest...);
-    return Groups{node, by, extent};
+    return Groups{still_below<decltype(by)::policy, Rest...>(operation, "ids", node, extent), by, extent};
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Reads a size that was left out from the ids. It is the only work that building an expression ever does.
+// Reads a size that was left out from the ids, while the expression is built.
 
 #include <segue/ops/dense.hpp>
 #include <segue/ops/sizes.hpp>
@@ -50,6 +50,17 @@ auto size_or_inferred(const Space& instance, const char* operation, const Ids& i
     return size_from_ids<IsLast>(reader_of<Ids>(operation), ids);
   } else {
     return size_from_ids<IsLast>(instance, ids);
+  }
+}
+
+/// The ids as a lazy expression reads them, which may be after they have changed.
+template <BadIndex Policy, class... Rest, class Ids>
+auto still_below([[maybe_unused]] const char* operation, [[maybe_unused]] const char* argument, const Ids& ids,
+                 [[maybe_unused]] index_t size) {
+  if constexpr (Policy == BadIndex::skip && !has_size<Rest...>) {
+    return make_node<element_t<Ids>>({operation, "Identity"}, op::BelowOmittedSize{size, argument}, ids.shape(), ids);
+  } else {
+    return ids;
   }
 }
 
