@@ -38,6 +38,22 @@ std::vector<float> crossed(const std::vector<float>& r, const std::vector<std::i
   return result;
 }
 
+/// Each way in which a scalar meets a number.
+template <int Way>
+struct MeetsScalar {
+  long long scalar;
+
+  template <class Number>
+  KOKKOS_FUNCTION auto operator()(const Number& v) const {
+    auto local = v;
+    if constexpr (Way == 0) local = sg::where(v < scalar, v, 0);
+    if constexpr (Way == 1) local /= scalar;
+    if constexpr (Way == 2) local = scalar;
+    if constexpr (Way == 3) local = sg::row(v, scalar)[1];
+    return local;
+  }
+};
+
 /// Every function that has a slope, with a weight of its own. It takes tensors too.
 struct EveryFunction {
   template <class X, class Y>
@@ -198,4 +214,21 @@ TEST_CASE("A force from rowwise can be differentiated again") {
   };
   CHECK(matches_differences(force(sg::variable<"x">(positions), depth), positions));
   CHECK(matches_differences(force(positions, sg::variable<"x">(depth)), depth));
+}
+
+TEST_CASE("Inside rowwise, an integer scalar that does not fit is refused and does not wrap") {
+  const auto bytes = sg::tensor<std::uint8_t, Kokkos::Serial>({101, 7});
+  const auto run = [](const auto& f, const auto& x) {
+    return [=] { sg::assign<Kokkos::Serial>(x, sg::rowwise(f, x)); };
+  };
+  CHECK(throws<sg::Error>(run(MeetsScalar<0>{300}, bytes), {"rowwise", "300 does not fit uint8"}));
+  CHECK(throws<sg::Error>(run(MeetsScalar<1>{256}, bytes), {"256"}));
+  CHECK(throws<sg::Error>(run(MeetsScalar<2>{-1}, bytes), {"-1"}));
+  CHECK(throws<sg::Error>(run(MeetsScalar<3>{256}, bytes), {"256"}));
+  CHECK(throws<sg::Error>(run(MeetsScalar<0>{-1}, sg::tensor<std::uint64_t, Kokkos::Serial>({1})), {"uint64"}));
+  CHECK(equals(sg::rowwise(MeetsScalar<0>{255}, bytes), {101, 7}));
+
+  const auto halves = sg::tensor<sg::float16, Kokkos::Serial>({1});
+  CHECK(throws<sg::Error>(run(MeetsScalar<2>{65'520}, halves), {"float16"}));
+  CHECK(equals(sg::rowwise(MeetsScalar<2>{-65'519}, halves), {-65'504}));
 }

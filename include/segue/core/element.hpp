@@ -93,24 +93,28 @@ concept Adoptable = Scalar<S> && (std::same_as<scalar_t<S>, T> || (std::integral
 inline namespace SEGUE_TARGET {
 
 template <class T, std::integral S>
-bool fits(S value) {
+SEGUE_INLINE bool fits([[maybe_unused]] S value) {
   if constexpr (std::integral<T>) {
     const auto converted = static_cast<T>(value);
     return std::cmp_equal(+converted, +value);
-  } else if constexpr (ShortReal<T>) {
-    return is_finite(static_cast<float>(T(value)));
+  } else if constexpr (std::same_as<T, float16>) {
+    // From halfway to 2^16 it would round to infinity.
+    return std::cmp_less(+value, 65'520) && std::cmp_greater(+value, -65'520);
   } else {
     return true;
   }
+}
+
+template <class T, std::integral S>
+[[noreturn]] SEGUE_COLD void throw_misfit(std::string_view operation, S value) {
+  throw_error(operation, "the scalar " + std::to_string(+value) + " does not fit " + element_name<T>());
 }
 
 /// Gives a scalar the type `T`. Throws for an integer that does not fit.
 template <class T, Adoptable<T> S>
 T adopt(std::string_view operation, const S& value) {
   if constexpr (std::integral<S>) {
-    if (!fits<T>(value)) {
-      throw_error(operation, "the scalar " + std::to_string(+value) + " does not fit " + element_name<T>());
-    }
+    if (!fits<T>(value)) throw_misfit<T>(operation, value);
   }
   if constexpr (Complex<T> && !Complex<S>) {
     return T(static_cast<real_t<T>>(value));
