@@ -80,9 +80,7 @@ class Fluid {
         cutoff_(cutoff),
         neighbours_(atoms_, cutoff),
         velocities_(std::move(velocities)),
-        forces_(velocities_.shape()) {
-    update_forces();
-  }
+        forces_(sg::eval(context_, sg::vjp<"x">(energy(), -1.0))) {}
 
   sg::index_t pairs_within_cutoff() const { return examples::pairs_within(atoms_, cutoff_).count(); }
   double potential_energy() const { return sg::item(context_, energy()); }
@@ -108,24 +106,23 @@ class Fluid {
  private:
   void start_step() {
     const Region region("start step");
-    sg::accumulate(context_, velocities_, time_step / 2 * forces_);
-    sg::accumulate(context_, atoms_.positions, time_step * velocities_);
+    const auto kick = time_step / 2 * forces_;
+    sg::accumulate(context_, std::tuple(velocities_, atoms_.positions),
+                   std::tuple(kick, time_step * (velocities_ + kick)));
   }
 
   void end_step() {
     const Region region("end step");
-    update_forces();
-    sg::accumulate(context_, velocities_, time_step / 2 * forces_);
+    const auto forces = sg::vjp<"x">(energy(), -1.0);
+    sg::assign(context_, std::tuple(forces_, velocities_), std::tuple(forces, velocities_ + time_step / 2 * forces));
   }
-
-  void update_forces() { sg::assign(context_, forces_, sg::vjp<"x">(energy(), -1.0)); }
 
   sg::Context<> context_{Kokkos::DefaultExecutionSpace{}, sg::deferred};
   Atoms atoms_;
   double cutoff_;
   NeighbourList neighbours_;
-  Vectors velocities_, forces_;
   sg::Tensor<double, sg::Shape<>> stretch_ = sg::scalar(1.0);
+  Vectors velocities_, forces_;
 };
 
 void print_row(const auto&... cells) { ((std::cout << std::setw(13) << cells), ...) << '\n'; }

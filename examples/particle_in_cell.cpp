@@ -67,8 +67,9 @@ struct CornerWeights {
 void deposit_and_gather(const Plasma& plasma) {
   const auto corners = sg::rowwise(CornerCells{cells_per_side}, plasma.position);
   const auto weights = sg::rowwise(CornerWeights{}, plasma.position);
-  sg::assign(plasma.density, sg::unsorted_segment_sum(sg::expand_dims<1>(plasma.charge) * weights, corners, cells));
-  sg::assign(plasma.density_at_particle, sg::sum<1>(sg::gather(plasma.density, corners) * weights));
+  const auto density = sg::unsorted_segment_sum(sg::expand_dims<1>(plasma.charge) * weights, corners, cells);
+  const auto at_particles = sg::sum<1>(sg::gather(density, corners) * weights);
+  sg::assign(std::tuple(plasma.density, plasma.density_at_particle), std::tuple(density, at_particles));
 }
 
 void check(const Plasma& plasma) {

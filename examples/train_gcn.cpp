@@ -84,10 +84,11 @@ struct Weights {
         mean_square(values.shape()) {}
 
   void learn(const sg::Context<>& context, const Matrix& gradient, int step) const {
-    sg::assign(context, mean, 0.9 * mean + 0.1 * gradient);
-    sg::assign(context, mean_square, 0.999 * mean_square + 0.001 * sg::square(gradient));
-    const auto spread = sg::sqrt(mean_square / (1 - std::pow(0.999, step))) + 1e-8;
-    sg::assign(context, values, values - learning_rate / (1 - std::pow(0.9, step)) * mean / spread);
+    const auto new_mean = 0.9 * mean + 0.1 * gradient;
+    const auto new_square = 0.999 * mean_square + 0.001 * sg::square(gradient);
+    const auto spread = sg::sqrt(new_square / (1 - std::pow(0.999, step))) + 1e-8;
+    const auto new_values = values - learning_rate / (1 - std::pow(0.9, step)) * new_mean / spread;
+    sg::assign(context, std::tuple(mean, mean_square, values), std::tuple(new_mean, new_square, new_values));
   }
 };
 

@@ -1,7 +1,14 @@
 // scatter_nd, and the scatters in place.
 
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <atomic>
 #include <catch2/catch_test_macros.hpp>
+#include <cstddef>
 #include <cstdint>
+#include <thread>
+#include <vector>
 
 #include "plain/segments.hpp"
 #include "support/errors.hpp"
@@ -216,5 +223,45 @@ TEST_CASE("the memory of a scatter in place does not depend on the size of out",
   // The counters of a radix sort grow with the digit, up to a bound.
   CHECK(bytes_for(1'000'000) < bytes_for(8) + 65'536);
 }
+
+#ifndef KOKKOS_ENABLE_CUDA
+TEST_CASE("a scatter in place leaves the rows of other threads alone", "[scatters]") {
+  constexpr int rounds = 20'000;
+  for (const int width : {1, 3}) {
+    std::vector<double> memory(static_cast<std::size_t>(2 * width));
+    const auto out = sg::wrap(memory.data(), sg::shape(2, width));
+    const auto to_row = [](int row) { return sg::full(sg::shape(4), row); };
+    std::atomic<bool> is_done = false;
+    std::thread other([&] {
+      for (int round = 0; !is_done; ++round) {
+        sg::scatter_add<Kokkos::Serial>(out, to_row(1), 1);
+        sg::scatter_assign<Kokkos::Serial>(out, to_row(1), round);
+      }
+    });
+    for (int round = 0; round < rounds; ++round) sg::scatter_add<Kokkos::Serial>(out, to_row(0), 1);
+    is_done = true;
+    other.join();
+    CHECK(memory[0] == 4 * rounds);
+  }
+}
+
+TEST_CASE("a scatter in place neither reads nor writes a row that it was not given", "[scatters]") {
+  // The first two rows end one page, and the last two begin another that allows no access.
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  auto* const pages =
+      static_cast<char*>(mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  REQUIRE(mprotect(pages + page, page, PROT_NONE) == 0);
+  for (const int width : {1, 3, 40}) {
+    for (const int entries : {2, 4, 200}) {
+      const auto out = sg::wrap(reinterpret_cast<float*>(pages + page) - Index{2} * width, sg::shape(4, width));
+      const auto indices = sg::arange(entries) % 2;
+      sg::scatter_assign<Kokkos::DefaultHostExecutionSpace>(out, indices, 5);
+      sg::scatter_add<Kokkos::DefaultHostExecutionSpace>(out, indices, 2);
+      CHECK(out(1, width - 1) == static_cast<float>(5 + entries));
+    }
+  }
+  munmap(pages, 2 * page);
+}
+#endif
 
 }  // namespace scatters_test

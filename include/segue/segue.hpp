@@ -19,6 +19,7 @@
 #include <segue/ops/sparse_segment.hpp>
 #include <segue/ops/unsorted_segment.hpp>
 #include <segue/ops/wrap.hpp>
+#include <segue/run/assign.hpp>
 #include <segue/run/context.hpp>
 #include <segue/run/eval.hpp>
 #include <segue/run/literals.hpp>

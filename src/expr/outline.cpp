@@ -1,36 +1,8 @@
 #include <algorithm>
-#include <cstdint>
 #include <segue/core/error.hpp>
 #include <segue/expr/outline.hpp>
 
 namespace segue::detail {
-namespace {
-
-struct Addresses {
-  std::uintptr_t begin = 0;
-  std::uintptr_t end = 0;
-};
-
-Addresses addresses(const Footprint& footprint) {
-  if (footprint.data == nullptr || std::ranges::count(footprint.extents, 0) > 0) return {};
-  index_t span = 1;
-  for (std::size_t axis = 0; axis < footprint.extents.size(); ++axis) {
-    span += (footprint.extents[axis] - 1) * footprint.strides[axis];
-  }
-  const auto begin = reinterpret_cast<std::uintptr_t>(footprint.data);
-  return {begin, begin + static_cast<std::size_t>(span) * footprint.element_bytes};
-}
-
-bool overlap(const Footprint& a, const Footprint& b) {
-  return addresses(a).begin < addresses(b).end && addresses(b).begin < addresses(a).end;
-}
-
-bool coincide(const Footprint& a, const Footprint& b) {
-  return a.data == b.data && a.element_bytes == b.element_bytes && std::ranges::equal(a.extents, b.extents) &&
-         std::ranges::equal(a.strides, b.strides);
-}
-
-}  // namespace
 
 bool Outline::open(const Item& item) {
   const std::size_t number = lines_.size();
@@ -44,7 +16,7 @@ bool Outline::open(const Item& item) {
 bool Outline::reads_overwritten(const Footprint& out, const void* fused_stage, bool takes_whole_rows) const {
   // Ordered, so that a node is as bad as its worst operand.
   enum class Reads { nothing, own_element, own_row, other_rows };
-  if (std::ranges::none_of(lines_, [&](const Line& line) { return overlap(line.footprint, out); })) return false;
+  if (std::ranges::none_of(lines_, [&](const Line& line) { return may_overlap(line.footprint, out); })) return false;
 
   const auto through = [&](const Line& user, const Line& operand, Reads reads) {
     if (reads == Reads::nothing || (user.role == Role::stage && user.identity != fused_stage)) return Reads::nothing;
@@ -59,7 +31,8 @@ bool Outline::reads_overwritten(const Footprint& out, const void* fused_stage, b
     const std::size_t number = next++;
     const Line& line = lines_[number];
     Reads worst = known[line.first_use];
-    if (overlap(line.footprint, out)) worst = coincide(line.footprint, out) ? Reads::own_element : Reads::other_rows;
+    if (may_overlap(line.footprint, out))
+      worst = coincide(line.footprint, out) ? Reads::own_element : Reads::other_rows;
     while (next < lines_.size() && lines_[next].depth > line.depth) {
       const Line& operand = lines_[next];
       worst = std::max(worst, through(line, operand, self(self)));

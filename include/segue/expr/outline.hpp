@@ -1,20 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <segue/core/index.hpp>
+#include <segue/core/footprint.hpp>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 namespace segue::detail {
-
-/// Where a tensor's elements lie.
-struct Footprint {
-  const void* data = nullptr;
-  std::size_t element_bytes = 0;
-  Extents extents;
-  Extents strides;
-};
 
 /// A run-time picture of a tree. Questions that do not need the tree's types are answered here, and compiled once.
 /// It refers to the tree, which must outlive it.

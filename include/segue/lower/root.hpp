@@ -1,10 +1,8 @@
 #pragma once
 
-// Runs the root of a tree: fuses its element-wise work onto a reduction where it can, and keeps aliased outputs right.
+// Runs the root of a tree: fuses its element-wise work onto a reduction where it can.
 
-#include <segue/core/tensor.hpp>
 #include <segue/lower/together.hpp>
-#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -93,62 +91,6 @@ void write_new(AnyCall& call, const N& node, typename N::value_type* data, const
     }
     write(call, node, row_major_target(data, node.extents()), !later.has(fusable_identity(node)));
   }
-}
-
-template <class N>
-using IsReadInBlocks = std::bool_constant<is_read_in_blocks<op_t<N>>>;
-
-/// The threads that compute a graph's blocks take memory when they need it, so they could fail half way.
-template <class N>
-inline constexpr bool allocates_as_it_goes = any_node<IsReadInBlocks, N>;
-
-/// The user's own memory, or some of its rows.
-template <class T, int Rank>
-struct Output {
-  Target<T, Rank> target;
-  Index<Rank> extents;
-
-  Footprint footprint() const { return {target.data, sizeof(T), extents, target.strides}; }
-};
-
-template <class AnyTensor>
-auto output_to(const char* operation, const AnyTensor& out) {
-  require_memory(out.data(), out.shape().extents());
-  const Index<AnyTensor::rank> strides = strides_of(out);
-  for (int axis = 0; axis < AnyTensor::rank; ++axis) {
-    if (out.size() > 0 && out.extent(axis) > 1 && strides[axis] == 0) {
-      throw_shape_error(operation, "out has a zero stride, so its elements share memory", out.shape().extents());
-    }
-  }
-  return Output<typename AnyTensor::value_type, AnyTensor::rank>{{out.data(), strides}, out.shape().extents()};
-}
-
-/// `out = node`, by way of a copy if `node` could read an element that has been overwritten.
-/// `hazards` is the part of the tree that might.
-template <class AnyCall, class N, NumberOrBoolean T>
-void write_over(AnyCall& call, const N& node, const Output<T, N::rank>& out, const Outline& hazards) {
-  call.protect_output();
-  constexpr bool takes_whole_rows = N::rank == 2 && short_axis<typename N::shape_type> > 0 && is_rowwise<N>;
-  if (!hazards.reads_overwritten(out.footprint(), nullptr, takes_whole_rows && out.target.rows == nullptr)) {
-    return write(
-        call, node, out.target,
-        !allocates_as_it_goes<N> && !hazards.reads_overwritten(out.footprint(), fusable_identity(node), false));
-  }
-  const Buffer<T> copy = call.template scratch<T>("aliased_copy", node.size());
-  write(call, node, row_major_target(copy.data, node.extents()), true);
-  write_by_map(call, "copy", assignment(row_major<T>(copy.data, node.extents()), node.extents(), out.target));
-}
-
-/// Each string takes memory of its own, so all of them are made before any is moved into `out`.
-template <class AnyCall, class N>
-void write_over(AnyCall& call, const N& node, const Output<std::string, N::rank>& out, const Outline& /*hazards*/) {
-  call.protect_output();
-  const Buffer<std::string> made = host_array<std::string>("assign", "segue::strings", node.size());
-  write(call, node, row_major_target(made.data, node.extents()), true);
-  for_each(call, {"copy", "moves the strings"}, node.size(), [&](index_t i) {
-    const Index<N::rank> at = unravel(i, node.extents());
-    if (out.target.has_place_for(at)) *out.target.address(at) = std::move(made.data[i]);
-  });
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

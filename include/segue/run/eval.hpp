@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <segue/functions/arithmetic.hpp>
 #include <segue/graph/untangle.hpp>
 #include <segue/ops/build.hpp>
 #include <string>
@@ -13,10 +12,6 @@
 #include <segue/run/rules.hpp>
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
-#define SEGUE_SAME_SHAPE_RULE(operation, Out, E)                                  \
-  SEGUE_RULE(operation, "the expression must have out's rank and static extents", \
-             !detail::Operand<E> || detail::may_be_same<detail::shape_t<Out>, detail::shape_t<E>>())
-
 /// Calls `function` again with the elements of each `std::tuple` written out.
 #define SEGUE_SPREAD_TUPLES(function, E)                                                                              \
   if constexpr ((detail::is_tuple<E> || ...)) {                                                                       \
@@ -137,41 +132,12 @@ std::string explain_nodes(const Space& instance, const Nodes&... nodes) {
   return "expression:\n" + outline.text() + trace.text();
 }
 
-template <class AnyCall, class Out>
-void keep_tensor([[maybe_unused]] AnyCall& call, [[maybe_unused]] const Out& out) {
+template <class AnyCall, class AnyTensor>
+void keep_tensor([[maybe_unused]] AnyCall& call, [[maybe_unused]] const AnyTensor& tensor) {
   if constexpr (AnyCall::on_device) {
-    if (call.is_deferred()) call.keep_operand(out.data(), to_node(out).op().owner);
+    if (call.is_deferred()) call.keep_operand(tensor.data(), to_node(tensor).op().owner);
   }
 }
-
-template <class Space, class Out, class N>
-void assign_node(const Space& instance, const char* operation, const Out& out, const N& node) {
-  const auto output = output_to(operation, out);
-  run_call(instance, [&](auto& call) {
-    keep_tensor(call, out);
-    const auto root = untangled(call, node);
-    run_shared_passes(call, root);
-    Outline outline;
-    add_to_outline(outline, root);
-    write_over(call, root, output, outline);
-  });
-}
-
-/// The value of an assignment to `out`, with its shape.
-template <class Out, class E>
-auto value_for(const char* operation, const Out& out, const E& e) {
-  if constexpr (Operand<E>) {
-    auto node = to_node(e);
-    require_same_shape(operation, "out and the expression must have one shape", out.shape().extents(), node.extents());
-    return node;
-  } else {
-    return fill_node({"scalar", "Const"}, out.shape(), adopt<typename Out::value_type>(operation, e));
-  }
-}
-
-template <class Out>
-concept Writable =
-    (is_tensor<Out> || AnyView<Out>) && !std::is_const_v<std::remove_pointer_t<decltype(std::declval<Out>().data())>>;
 
 }  // namespace detail::inline SEGUE_TARGET
 
@@ -197,42 +163,6 @@ auto eval(const First& first, const Rest&... rest) {
   {
     return segue::eval(detail::instance_for<Space, First, Rest...>("eval"), first, rest...);
   }
-}
-
-/// `out = e`. `e` may read `out`. If this throws, `out` is unchanged, unless it was the user's function that threw.
-template <detail::Executor Space, class Out, class E>
-auto assign(const Space& instance, const Out& out, const E& e) {
-  SEGUE_OUTPUT_RULES("assign", Space, Out, E)
-  SEGUE_SAME_SHAPE_RULE("assign", Out, E)
-  {
-    const auto tensor = detail::to_tensor(out);
-    detail::assign_node(instance, "assign", tensor, detail::value_for("assign", tensor, e));
-  }
-}
-
-template <class Space = void, class Out, class E>
-auto assign(const Out& out, const E& e) {
-  return segue::assign(detail::instance_for<Space, Out, E>("assign"), out, e);
-}
-
-/// `out += e`, with the promises of `assign`.
-template <detail::Executor Space, class Out, class E>
-auto accumulate(const Space& instance, const Out& out, const E& e) {
-  SEGUE_OUTPUT_RULES("accumulate", Space, Out, E)
-  SEGUE_SAME_SHAPE_RULE("accumulate", Out, E)
-  SEGUE_RULE("accumulate", "out must hold numbers or bool", detail::NumberOrBoolean<detail::element_t<Out>>)
-  {
-    const auto tensor = detail::to_tensor(out);
-    auto value = detail::value_for("accumulate", tensor, e);
-    detail::assign_node(instance, "accumulate", tensor,
-                        detail::apply_node<detail::element_t<Out>>({"accumulate", "AssignAdd"}, detail::fn::Add{},
-                                                                   detail::to_node(tensor), std::move(value)));
-  }
-}
-
-template <class Space = void, class Out, class E>
-auto accumulate(const Out& out, const E& e) {
-  return segue::accumulate(detail::instance_for<Space, Out, E>("accumulate"), out, e);
 }
 
 /// What `eval` would do: the tree with shapes and types, the kernels, and each temporary with its bytes. Runs nothing.
@@ -269,6 +199,5 @@ std::string tensorflow_name(const E& e) {
 
 }  // namespace segue
 
-#undef SEGUE_SAME_SHAPE_RULE
 #undef SEGUE_SPREAD_TUPLES
 #include <segue/ops/end_rules.hpp>

@@ -1,13 +1,15 @@
 #pragma once
 
-// Eager scatters into existing memory. If `out` has more rows than there are entries, they sort the indices and touch
-// only the rows that those name, so its size costs nothing. Otherwise they are reductions by unsorted ids into all of
-// it. The updates may read `out`, and `out` is unchanged if they throw.
+// Eager scatters into existing memory, which touch only the rows that their indices name. If `out` is large beside the
+// updates they sort the indices, so its size costs nothing. Otherwise they reduce by unsorted ids into a temporary
+// like `out`. The updates may read `out`, and `out` is unchanged if they throw.
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <segue/ops/generators.hpp>
 #include <segue/ops/operators.hpp>
+#include <segue/run/assign.hpp>
 #include <segue/run/touched_rows.hpp>
 #include <type_traits>
 
@@ -30,8 +32,7 @@ void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& g
     // A device does not wait to hear how many rows are touched, so some of those that it lists are -1.
     constexpr bool is_padded = is_device<Space>;
     constexpr BadIndex listed = is_padded ? BadIndex::skip : BadIndex::unchecked;
-    call.protect_output();
-    keep_tensor(call, out);
+    will_write(call, out);
     const auto roots = untangle(call, given_ids, given_updates);
     const auto& ids = std::get<0>(roots);
     const auto& updates = std::get<1>(roots);
@@ -62,28 +63,70 @@ void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& g
   });
 }
 
-/// Leaves a row that gets nothing as it is, even if it holds -0.
-struct AddUnlessZero : OnPacks {
-  template <class V>
-  SEGUE_INLINE V operator()(const V& before, const V& sum) const {
-    return simd::select(sum == simd::constant<V>(0), before, fn::Add{}(before, sum));
+/// How many entries each row must get for a reduction to be quicker than a sort, whose cost does not grow with the
+/// width.
+constexpr index_t entries_for_each_row(index_t width) { return smaller(larger(width / 2, 1), 16); }
+
+/// An element of `out` by its row-major position.
+template <class T, int Rank>
+struct Elements {
+  Output<T, Rank> out;
+  bool is_flat = std::ranges::equal(out.target.strides.items, row_major_strides(out.extents).items);
+
+  SEGUE_INLINE T* operator()(index_t position) const {
+    return is_flat ? out.target.data + position : out.target.address(unravel(position, out.extents));
   }
 };
 
-template <bool Adds, BadIndex Policy, bool InAnyOrder, class Out, class Ids, class Updates>
-auto scattered_into_all(Name name, const Out& before, const Ids& ids, const Updates& updates) {
-  using T = element_t<Out>;
-  const op::ByUnsortedIds<Policy> by{before.extent(0), "indices"};
-  if constexpr (Adds) {
-    using Sum = std::conditional_t<InAnyOrder, reducers::InAnyOrder<RepeatsOf<T>>, RepeatsOf<T>>;
-    return apply_node<T>(name, std::conditional_t<Inexact<T>, AddUnlessZero, fn::Add>{}, before,
-                         reduce_node(name, Sum{}, by, before.shape(), updates, ids));
-  } else {
-    const auto last = reduce_node(name, with_empty_value(reducers::Max<index_t>{}, -1), by, shape(by.segments),
-                                  arange(ids.size()), ids);
-    return apply_node<T>(name, fn::Where{}, arrange_node<0>(name, last >= 0, before.shape()),
-                         rows_node<BadIndex::skip>(name, "indices", updates, last), before);
+// These two send an element of a row that was not named back to the temporary, which spares a mispredicted branch.
+
+template <class T, int Rank>
+struct AddSums {
+  Elements<T, Rank> out;
+  T* sums;
+
+  SEGUE_INLINE void operator()(index_t i) const {
+    T* const to = sums[i] == T{} ? sums + i : out(i);
+    *to = call_on_packs<T>(fn::Add{}, *to, sums[i]);
   }
+};
+
+template <class T, int Rank>
+struct CopyNamedRows {
+  Elements<T, Rank> out;
+  T* rows;
+  const index_t* last_entries;
+  index_t width;
+
+  SEGUE_INLINE void operator()(index_t i) const {
+    *(last_entries[Rank > 1 ? i / width : i] < 0 ? rows + i : out(i)) = rows[i];
+  }
+};
+
+template <bool Adds, BadIndex Policy, bool InAnyOrder, class Space, class Out, class Ids, class Updates>
+void scatter_by_reduction(const Space& instance, Name name, const Out& out, const Ids& ids, const Updates& updates) {
+  using T = typename Out::value_type;
+  const Elements<T, Out::rank> elements{output_to(name.operation, out)};
+  const op::ByUnsortedIds<Policy> by{out.extent(0), "indices"};
+  const Label label{name.operation, "writes the rows that were named"};
+  run_call(instance, [&](auto& call) {
+    will_write(call, out);
+    const Buffer<T> rows = call.template scratch<T>(name.operation, out.size());
+    if constexpr (Adds) {
+      using Sum = std::conditional_t<InAnyOrder, reducers::InAnyOrder<RepeatsOf<T>>, RepeatsOf<T>>;
+      const auto sums = reduce_node(name, Sum{}, by, out.shape(), updates, ids);
+      write_all(call, std::index_sequence<0>{}, job_for(sums, rows.data));
+      for_each(call, label, out.size(), AddSums<T, Out::rank>{elements, rows.data});
+    } else {
+      const Buffer<index_t> entries = call.template scratch<index_t>("last_entries", by.segments);
+      const auto last = reduce_node(name, with_empty_value(reducers::Max<index_t>{}, -1), by, shape(by.segments),
+                                    arange(ids.size()), ids);
+      const auto chosen = rows_node<BadIndex::skip>(name, "indices", updates, last);
+      write_all(call, std::index_sequence<0, 1>{}, job_for(last, entries.data), job_for(chosen, rows.data));
+      for_each(call, label, out.size(),
+               CopyNamedRows<T, Out::rank>{elements, rows.data, entries.data, product(out.shape().extents(), 1)});
+    }
+  });
 }
 
 template <class Out, class Indices>
@@ -105,9 +148,8 @@ void scatter_in_place(const Space& instance, Name name, const Out& out, const In
   const auto ids = merge_leading<Indices::rank>(indices);
   const auto entries = merge_leading<Indices::rank>(rows);
   if constexpr (!Text<typename Out::value_type>) {
-    if (out.extent(0) <= ids.size())
-      return assign_node(instance, name.operation, out,
-                         scattered_into_all<Adds, Policy, InAnyOrder>(name, to_node(out), ids, entries));
+    if (out.extent(0) <= ids.size() / entries_for_each_row(out.size() / larger(out.extent(0), 1)))
+      return scatter_by_reduction<Adds, Policy, InAnyOrder>(instance, name, out, ids, entries);
   }
   scatter_rows<Adds, Policy>(instance, name, out, ids, entries);
 }

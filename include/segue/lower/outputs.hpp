@@ -1,0 +1,118 @@
+#pragma once
+
+// Writes into the user's own memory, which the value may read, and which must stay as it is if the call fails.
+
+#include <segue/core/footprint.hpp>
+#include <segue/core/tensor.hpp>
+#include <segue/lower/root.hpp>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace segue::detail::inline SEGUE_TARGET {
+
+template <class N>
+using IsReadInBlocks = std::bool_constant<is_read_in_blocks<op_t<N>>>;
+
+/// The threads that compute a graph's blocks take memory when they need it, so they could fail half way.
+template <class N>
+inline constexpr bool allocates_as_it_goes = any_node<IsReadInBlocks, N>;
+
+/// The user's own memory, or some of its rows.
+template <class T, int Rank>
+struct Output {
+  Target<T, Rank> target;
+  Index<Rank> extents;
+
+  Footprint footprint() const { return {target.data, sizeof(T), extents, target.strides}; }
+};
+
+template <class AnyTensor>
+auto output_to(const char* operation, const AnyTensor& out) {
+  require_memory(out.data(), out.shape().extents());
+  const Output<typename AnyTensor::value_type, AnyTensor::rank> output{{out.data(), strides_of(out)},
+                                                                       out.shape().extents()};
+  if (overlaps_itself(output.footprint()))
+    throw_shape_error(operation, "out has a zero stride or overlapping ones, so its elements share memory",
+                      output.extents);
+  return output;
+}
+
+/// A value that waits, in row-major order, until nothing can fail or read `out` any more.
+template <class T, int Rank>
+struct Staged {
+  Output<T, Rank> out;
+  Buffer<T> values;
+
+  index_t size() const { return product(out.extents); }
+  auto copy() const { return assignment(row_major<T>(values.data, out.extents), out.extents, out.target); }
+
+  void deliver(index_t begin, index_t end) const {
+    if constexpr (Text<T>) {
+      for (index_t i = begin; i < end; ++i) {
+        const Index<Rank> at = unravel(i, out.extents);
+        if (out.target.has_place_for(at)) *out.target.address(at) = std::move(values.data[i]);
+      }
+    } else {
+      map_range(copy(), begin, end - begin);
+    }
+  }
+};
+
+template <class T, int Rank>
+Staged<T, Rank> staged_for([[maybe_unused]] Call& call, const Output<T, Rank>& out) {
+  // Each string takes memory of its own, so all of them are made before any is moved into `out`.
+  if constexpr (Text<T>) {
+    return {out, host_array<T>("assign", "segue::strings", product(out.extents))};
+  } else {
+    return {out, call.scratch<T>("aliased_copy", product(out.extents))};
+  }
+}
+
+template <class AnyCall, class T, int Rank>
+void deliver_staged(AnyCall& call, const Staged<T, Rank>& staged) {
+  if constexpr (Text<T>) {
+    for_each(call, {"copy", "moves the strings"}, staged.size(), [&](index_t i) { staged.deliver(i, i + 1); });
+  } else {
+    write_by_map(call, "copy", staged.copy());
+  }
+}
+
+/// On a host one launch writes them all, since a second could run out of memory after the first had written.
+template <class AnyCall, class... Several>
+  requires(sizeof...(Several) != 1)
+void deliver_staged(AnyCall& call, const Several&... staged) {
+  if constexpr (AnyCall::on_device) {
+    (deliver_staged(call, staged), ...);
+  } else {
+    call.run_shares({"copy", "writes the outputs"}, Shares::by_work((staged.size() + ...)),
+                    [&](index_t begin, index_t end) {
+                      const auto deliver_part = [&](const auto& next) {
+                        if (larger(begin, 0) < smaller(end, next.size()))
+                          next.deliver(larger(begin, 0), smaller(end, next.size()));
+                        begin -= next.size();
+                        end -= next.size();
+                      };
+                      (deliver_part(staged), ...);
+                    });
+  }
+}
+
+/// `out = node`, by way of a copy if `node` could read an element that has been overwritten.
+/// `hazards` is the part of the tree that might.
+template <class AnyCall, class N, class T>
+void write_over(AnyCall& call, const N& node, const Output<T, N::rank>& out, [[maybe_unused]] const Outline& hazards) {
+  if constexpr (!Text<T>) {
+    constexpr bool takes_whole_rows = N::rank == 2 && short_axis<typename N::shape_type> > 0 && is_rowwise<N>;
+    if (!hazards.reads_overwritten(out.footprint(), nullptr, takes_whole_rows && out.target.rows == nullptr)) {
+      return write(
+          call, node, out.target,
+          !allocates_as_it_goes<N> && !hazards.reads_overwritten(out.footprint(), fusable_identity(node), false));
+    }
+  }
+  const auto staged = staged_for(call, Output<T, N::rank>{out.target, node.extents()});
+  write(call, node, row_major_target(staged.values.data, node.extents()), true);
+  deliver_staged(call, staged);
+}
+
+}  // namespace segue::detail::inline SEGUE_TARGET
