@@ -1,13 +1,13 @@
-// The fields of one line of an edge list, and whether each is an id or the name of a column.
+// The fields of one line of an edge list, and the integers and words in them.
 #pragma once
 
 #include <algorithm>
 #include <cctype>
-#include <cstddef>
-#include <initializer_list>
-#include <string>
+#include <charconv>
 #include <string_view>
 #include <vector>
+
+#include "text_lines.hpp"
 
 namespace examples::edge_list_detail {
 
@@ -15,8 +15,13 @@ using Fields = std::vector<std::string_view>;
 using Words = std::initializer_list<std::string_view>;
 
 inline constexpr std::string_view blanks = " \t", digits = "0123456789";
+inline const Words missing_values = {"na", "n/a", "n.a.", "nan", "null", "none", "nil", "inf", "infinity"};
 
-inline bool contains(std::string_view text, char c) { return text.find(c) != std::string_view::npos; }
+inline bool is_small(char c) { return c >= 'a' && c <= 'z'; }
+inline bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
+inline bool is_letter(char c) { return is_small(c) || is_capital(c) || static_cast<unsigned char>(c) >= 0x80; }
+inline bool contains(std::string_view text, std::string_view any) { return text.find_first_of(any) < text.size(); }
+inline bool is_one_of(std::string_view word, Words words) { return std::ranges::count(words, word) > 0; }
 
 inline std::string_view trim(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
@@ -29,26 +34,44 @@ inline std::string lower_case(std::string_view text) {
   return lower;
 }
 
-inline bool is_one_of(std::string_view word, Words words) { return std::ranges::count(words, word) > 0; }
+/// In lower case. `ToNodeId`, `to_node_id` and `TO NODE ID` have the same three.
+inline std::vector<std::string> words_of(std::string_view text) {
+  std::vector<std::string> words;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (!is_letter(text[i])) continue;
+    if (i == 0 || !is_letter(text[i - 1]) || (is_small(text[i - 1]) && is_capital(text[i]))) words.emplace_back();
+    words.back() += lower_case(text.substr(i, 1));
+  }
+  return words;
+}
 
-// A # that touches an id, as in `1 2#3`, or that begins a spreadsheet's error value, starts no comment.
+// Short and printable, whatever the file holds.
+inline std::string excerpt(std::string_view text) {
+  std::string shown(text.substr(0, 40));
+  std::ranges::replace_if(shown, [](unsigned char c) { return c != '\t' && std::isprint(c) == 0; }, '?');
+  return "'" + shown + (text.size() > shown.size() ? "...'" : "'");
+}
+
+std::string count_of(auto n, const char* noun) { return std::to_string(n) + " " + noun + (n == 1 ? "" : "s"); }
+
+// A # starts no comment in `1 2#3`. Nor does it in capitals and signs beside an id, as in `#REF!,2`, which is a row.
 inline std::string_view without_comment(std::string_view line) {
-  const Words error_values = {"#n/a", "#ref!", "#value!", "#div/0!", "#name?", "#num!", "#null!"};
   for (std::size_t i = line.find('#'); i != std::string_view::npos; i = line.find('#', i + 1)) {
-    if (i > 0 && !contains(blanks, line[i - 1])) continue;
-    const auto begins_here = [&](std::string_view value) { return lower_case(line.substr(i, value.size())) == value; };
-    if (std::ranges::none_of(error_values, begins_here)) return trim(line.substr(0, i));
+    const std::string_view cell = line.substr(i + 1, line.find_first_of("\t,;", i) - i - 1);
+    const bool signs = contains(cell.substr(0, cell.find(' ')), "/!?");
+    if (signs && is_capital(cell[0]) && std::ranges::none_of(cell, is_small) && contains(line, digits)) continue;
+    if (i == 0 || line[i - 1] == ' ' || line[i - 1] == '\t') return trim(line.substr(0, i));
   }
   return trim(line);
 }
 
 /// A space stands for any run of spaces and tabs.
-inline char separator_of(std::string_view line) { return contains(line, ';') ? ';' : contains(line, ',') ? ',' : ' '; }
+inline char separator_of(std::string_view line) { return contains(line, ";") ? ';' : contains(line, ",") ? ',' : ' '; }
 
 /// Leaves out the empty cells with which spreadsheets pad a row.
 inline Fields split(std::string_view line, char separator) {
   // Between tabs, a space is part of a name.
-  if (separator == ' ' && contains(line, '\t')) separator = '\t';
+  if (separator == ' ' && line.find('\t') != std::string_view::npos) separator = '\t';
   Fields fields;
   while (!line.empty()) {
     const std::size_t closing_quote = line.front() == '"' ? line.find('"', 1) : 0;
@@ -67,26 +90,12 @@ inline bool is_integer(std::string_view field) {
   return !field.empty() && field.find_first_not_of(digits) == std::string_view::npos;
 }
 
-inline bool is_missing_value(std::string_view field) {
-  return is_one_of(lower_case(field), {"na", "n/a", "n.a.", "nan", "null", "none", "nil", "inf", "infinity"});
-}
-
-// Anything that could be a mistyped or missing number is not a name.
-inline bool is_column_name(std::string_view field) {
-  if (field.empty() || is_missing_value(field)) return false;
-  if (field >= "\xEF\xBC\x90" && field < "\xEF\xBC\x9A") return false;  // full-width digits
-  // In UTF-8, these bytes begin the typographic signs and spaces.
-  if (contains("\xC2\xE2\xEF", field.front())) return field.find_first_of(digits) == std::string_view::npos;
-  const auto first = static_cast<unsigned char>(field.front());
-  return first >= 0x80 || std::isalpha(first) != 0 || first == '_';
-}
-
-// Short and printable, whatever the file holds.
-inline std::string excerpt(std::string_view text) {
-  constexpr std::size_t limit = 40;
-  std::string shown(text.substr(0, limit));
-  std::ranges::replace_if(shown, [](unsigned char c) { return c != '\t' && std::isprint(c) == 0; }, '?');
-  return "'" + shown + (text.size() > limit ? "...'" : "'");
+inline std::int64_t parse_integer(const Line& line, std::string_view field) {
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), value);
+  if (error == std::errc{} && end == field.data() + field.size()) return value;
+  if (field.empty()) line.fail("an id is missing");
+  line.fail(excerpt(field) + (is_integer(field) ? " does not fit in 64 bits" : " is not an integer id"));
 }
 
 }  // namespace examples::edge_list_detail

@@ -25,11 +25,12 @@ inline Graph read_graph(const std::filesystem::path& path) {
   const EdgeList edges = read_edge_list(path);
   std::vector<std::int64_t> ends = edges.from;
   ends.insert(ends.end(), edges.to.begin(), edges.to.end());
+  for (std::int64_t id = 1; id <= edges.declared_nodes; ++id) ends.push_back(id);
 
   const auto nodes = sg::unique(upload(ends));
   const auto numbers = sg::to_vector(nodes.inverse);
   const auto middle = numbers.begin() + std::ssize(edges.from);
-  return {sg::to_vector(nodes.values), {numbers.begin(), middle}, {middle, numbers.end()}};
+  return {sg::to_vector(nodes.values), {numbers.begin(), middle}, {middle, middle + std::ssize(edges.to)}};
 }
 
 }  // namespace examples

@@ -1,76 +1,41 @@
 // The lines of a text file, which may end in LF, CRLF or CR.
 #pragma once
 
-#include <cerrno>
 #include <cstdint>
-#include <cstdio>
-#include <filesystem>
 #include <fstream>
+#include <stdexcept>
 #include <string>
-#include <string_view>
-#include <system_error>
-#include <utility>
 
 namespace examples {
 
 struct Line {
-  std::string text;
-  std::int64_t offset = 0;
-  /// From 1, or 0 if it is unknown because earlier lines were skipped.
-  std::int64_t number = 0;
-};
-
-/// Throws std::system_error if the file cannot be read.
-class TextLines {
- public:
-  explicit TextLines(std::filesystem::path path) : path_(std::move(path)) {
-    if (file_.open(path_, std::ios::in | std::ios::binary) == nullptr) {
-      throw std::system_error(errno, std::generic_category());
-    }
-  }
-
-  bool read(Line& line) {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    line.text.clear();
-    line.offset = offset_;
-    line.number = skipped_ ? 0 : ++count_;
-    int c = take();
+  /// Becomes the line that follows it in `file`, if there is one.
+  bool advance(std::filebuf& file) {
+    *this = {"", end, end, number + 1};
+    int c = file.sbumpc();
     if (c == EOF) return false;
-    for (; c != EOF && c != '\n' && c != '\r'; c = take()) line.text.push_back(static_cast<char>(c));
-    if (c == '\r' && file_.sgetc() == '\n') take();
-    if (line.offset == 0 && line.text.starts_with(byte_order_mark)) line.text.erase(0, byte_order_mark.size());
+    for (; c != EOF && c != '\n' && c != '\r'; c = file.sbumpc()) text.push_back(static_cast<char>(c));
+    const bool crlf = c == '\r' && file.sgetc() == '\n';
+    if (crlf) file.sbumpc();
+    end += std::ssize(text) + (crlf ? 2 : 1);
+    if (begin == 0 && text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);  // the byte-order mark
+    if (text.find('\0') != std::string::npos) fail("this is not text; save it as UTF-8");
     return true;
   }
 
-  /// Moves on to the first line that begins at `offset` or later.
-  void skip_to(std::int64_t offset) {
-    if (offset <= offset_) return;
-    offset_ = offset - 1;
-    skipped_ = true;
-    file_.pubseekpos(offset_);
-    Line partial;
-    read(partial);
+  /// Makes the next line the first that begins at `offset` or later. The lines in between are not counted.
+  void jump(std::filebuf& file, std::int64_t offset) {
+    end = offset - 1;
+    file.pubseekpos(end);
+    advance(file);
   }
 
-  std::int64_t number_of(const Line& line) const {
-    if (line.number != 0) return line.number;
-    TextLines again(path_);
-    Line earlier;
-    while (again.read(earlier) && earlier.offset < line.offset) {
-    }
-    return earlier.number;
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw std::runtime_error("line " + std::to_string(number) + ": " + cause);
   }
 
- private:
-  int take() {
-    ++offset_;
-    return file_.sbumpc();
-  }
-
-  std::filesystem::path path_;
-  std::filebuf file_;
-  std::int64_t offset_ = 0, count_ = 0;
-  bool skipped_ = false;
+  std::string text;
+  std::int64_t begin = 0, end = 0, number = 0;
 };
 
 }  // namespace examples

@@ -95,6 +95,13 @@ TEST_CASE("a header may pick the source and the target among other columns") {
   check_two_edges("source,target,note\n10,2,\n30,4,new\n");
 }
 
+TEST_CASE("a cell that looks like a comment does not hide its row") {
+  check_two_edges("share,source,target\n%5,10,2\n%7,30,4\n");
+  check_two_edges("note,source,target\n#N/A,10,2\n#DIV/0!,30,4\n");
+  check_two_edges("source\ttarget\tnote\n10\t2\t#REF!\n30\t4\t#NAME?\n");
+  check_two_edges("#2024/01/02\n#NODES 4\n#WARNING!\n#DO NOT EDIT 2!\n10 2 #TODO! check\n#5 6\n# WHY?\n30 4\n");
+}
+
 TEST_CASE("an edge list keeps ids of 64 bits") {
   const auto edges = edges_from_text("9223372036854775807 -9223372036854775808\n");
   CHECK(edges.from == std::vector<std::int64_t>{INT64_MAX});

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <stdexcept>
 #include <system_error>
 
 #include "../edge_list.hpp"
@@ -13,9 +14,14 @@ namespace examples {
 inline EdgeList read_edge_share(const std::filesystem::path& path, int rank, int ranks) {
   std::error_code error;
   const auto size = static_cast<std::int64_t>(std::filesystem::file_size(path, error));
-  if (error) throw edge_list_detail::unreadable(path, error);
+  if (error) throw std::runtime_error(path.string() + ": cannot read it: " + error.message());
   const std::int64_t share = size / ranks + 1;
-  return edge_list_detail::read_edges(path, share * rank, share * (rank + 1));
+  try {
+    return edge_list_detail::Reader().read(path, share * rank, share * (rank + 1), /*jump=*/true);
+  } catch (const std::runtime_error&) {
+    // Only a walk from the top finds the number of the bad line.
+    return edge_list_detail::Reader().read(path, share * rank, share * (rank + 1), /*jump=*/false);
+  }
 }
 
 }  // namespace examples

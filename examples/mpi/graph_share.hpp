@@ -49,6 +49,7 @@ inline std::vector<std::int64_t> exchange(const std::vector<std::int64_t>& value
 inline GraphShare number_nodes(const sg::mpi::Communicator& world, const EdgeList& edges) {
   std::vector<std::int64_t> ends = edges.from;
   ends.insert(ends.end(), edges.to.begin(), edges.to.end());
+  for (std::int64_t id = 1 + world.rank(); id <= edges.declared_nodes; id += world.size()) ends.push_back(id);
   const auto seen = sg::unique(upload(ends));
   const std::vector<std::int64_t> seen_ids = sg::to_vector(seen.values);
   require(seen.values.size() <= std::numeric_limits<int>::max(), "too many ids for one rank; use more ranks");
@@ -72,7 +73,7 @@ inline GraphShare number_nodes(const sg::mpi::Communicator& world, const EdgeLis
   std::vector<sg::index_t> numbers = sg::to_vector(seen.inverse);
   for (sg::index_t& number : numbers) number = at(answers, at(question_of, number));
   const auto middle = numbers.begin() + std::ssize(edges.from);
-  return {nodes, sg::to_vector(owned.values), {numbers.begin(), middle}, {middle, numbers.end()}};
+  return {nodes, sg::to_vector(owned.values), {numbers.begin(), middle}, {middle, middle + std::ssize(edges.to)}};
 }
 
 }  // namespace examples
