@@ -98,6 +98,7 @@ TEST_CASE("a header may pick the source and the target among other columns") {
 TEST_CASE("a cell that looks like a comment does not hide its row") {
   check_two_edges("share,source,target\n%5,10,2\n%7,30,4\n");
   check_two_edges("note,source,target\n#N/A,10,2\n#DIV/0!,30,4\n");
+  check_two_edges("note source target\n#REF! 10 2 # lost\n#N/A 30 4\n");
   check_two_edges("source\ttarget\tnote\n10\t2\t#REF!\n30\t4\t#NAME?\n");
   check_two_edges("#2024/01/02\n#NODES 4\n#WARNING!\n#DO NOT EDIT 2!\n10 2 #TODO! check\n#5 6\n# WHY?\n30 4\n");
 }
