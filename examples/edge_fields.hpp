@@ -54,13 +54,13 @@ inline std::string excerpt(std::string_view text) {
 
 std::string count_of(auto n, const char* noun) { return std::to_string(n) + " " + noun + (n == 1 ? "" : "s"); }
 
-// A # starts no comment in `1 2#3`. Nor does it in capitals and signs beside an id, as in `#REF!,2`, which is a row.
+// A # starts no comment in `1 2#3`. Nor does it in a spreadsheet's error value, or the row `#N/A,2` would be lost.
 inline std::string_view without_comment(std::string_view line) {
+  const Words errors = {"#n/a", "#ref!", "#value!", "#div/0!", "#name?", "#num!", "#null!"};
   for (std::size_t i = line.find('#'); i != std::string_view::npos; i = line.find('#', i + 1)) {
-    const std::string_view cell = line.substr(i + 1, line.find_first_of("\t,;#0123456789", i + 1) - i - 1);
-    const bool signs = contains(cell.substr(0, cell.find(' ')), "/!?");
-    if (signs && is_capital(cell[0]) && std::ranges::none_of(cell, is_small) && contains(line, digits)) continue;
-    if (i == 0 || line[i - 1] == ' ' || line[i - 1] == '\t') return trim(line.substr(0, i));
+    const auto begins_here = [&](std::string_view error) { return lower_case(line.substr(i, error.size())) == error; };
+    if ((i == 0 || contains(line.substr(i - 1, 1), blanks)) && std::ranges::none_of(errors, begins_here))
+      return trim(line.substr(0, i));
   }
   return trim(line);
 }
