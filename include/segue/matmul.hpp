@@ -1,8 +1,7 @@
 // Matrix products. They need the target segue::matmul, which brings Eigen, and cuBLAS if Kokkos has CUDA.
 #pragma once
 
-#include <segue/matmul/device.hpp>
-#include <segue/matmul/host.hpp>
+#include <segue/matmul/gradient.hpp>
 #include <segue/segue.hpp>
 
 #include <segue/ops/rules.hpp>

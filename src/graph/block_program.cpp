@@ -156,7 +156,7 @@ void BlockProgram::store(HostCall& call) const {
   const index_t blocks = work_ == 0 ? 0 : ceil_div(rows_, block_rows_);
   const index_t tasks = smaller(blocks, tasks_for(rows_, work_));
   // For each output and task. The tasks come from the sizes alone, so the bits repeat.
-  std::vector<std::vector<double>> sums(outputs_.size(), std::vector<double>(static_cast<std::size_t>(tasks)));
+  std::vector<std::vector<double>> sums(outputs_.size(), std::vector<double>(static_cast<std::size_t>(tasks), -0.0));
   const Label label{instructions_[outputs_.back()].step->name, "steps of a graph, a block of rows at a time"};
   call.run_tasks(label, tasks, [&](index_t task, int) {
     Workspace workspace = borrow_workspace();
@@ -176,7 +176,7 @@ void BlockProgram::store(HostCall& call) const {
     give_back(std::move(workspace));
   });
   for (std::size_t i = 0; i < outputs_.size() && !call.is_dry_run(); ++i)
-    instructions_[outputs_[i]].step->write_total(std::accumulate(sums[i].begin(), sums[i].end(), 0.0));
+    instructions_[outputs_[i]].step->write_total(std::accumulate(sums[i].begin(), sums[i].end(), -0.0));
 }
 
 void BlockProgram::read(const index_t* order, index_t first, index_t count, void* to) const {

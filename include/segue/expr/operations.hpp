@@ -82,15 +82,19 @@ struct Fold {
 };
 
 /// Sums the operand along the axes on which the result has extent 1 and it has not. Mostly there are none.
-struct Unbroadcast {};
+struct Unbroadcast {
+  /// The zero that each sum starts from.
+  double start;
+};
 
-/// The operand if `is_on`, and otherwise zeros.
+/// The operand, which is an upstream, if `is_on`. Otherwise it is absent.
 struct Switch {
   bool is_on;
 };
 
-/// A value of a graph. Unless `IsStored`, its user takes it a block at a time. Bit `i` of `Tapes` tells whether it
-/// depends on the variables of the `i`-th gradient that is being taken, for which `vertex` names it.
+/// A value of a graph. Unless `IsStored`, its user takes it a block at a time. `Tapes` has two bits for each
+/// gradient that is being taken: whether the value depends on its variables, and whether a slope lies between them.
+/// `vertex` names the value for those gradients.
 template <bool IsStored, unsigned Tapes>
 struct Shared {
   SharedValue* value;
@@ -271,7 +275,20 @@ inline constexpr bool keeps_rows<op::Slice<Axis>> = Axis > 0;
 template <int Axis>
 inline constexpr bool keeps_rows<op::Concat<Axis>> = Axis > 0;
 
+/// Whether an operation only moves or repeats the elements of its one operand.
+template <class Op>
+inline constexpr bool only_moves = false;
+template <int... Axes>
+inline constexpr bool only_moves<op::Arrange<Axes...>> = true;
+template <int Kept>
+inline constexpr bool only_moves<op::Reshape<Kept>> = true;
+template <int Axis>
+inline constexpr bool only_moves<op::Slice<Axis>> = true;
+
 template <class N>
 using op_t = typename N::operation_type;
+
+template <class N>
+inline constexpr bool is_fill = std::is_same_v<op_t<N>, op::Fill<typename N::value_type>>;
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -35,6 +35,11 @@ SEGUE_ANALYTIC_FUNCTION(Cos, Transcendental, cos)
 
 #undef SEGUE_ANALYTIC_FUNCTION
 
+/// The root of what may be a sum of squares. Only its gradient differs.
+struct Length : Sqrt {
+  bool is_certain = false;
+};
+
 struct Log1p : Transcendental {
   template <class V>
   SEGUE_INLINE V operator()(const V& x) const {

@@ -5,62 +5,76 @@
 #include <bit>
 #include <boost/hana/concat.hpp>
 #include <boost/hana/tuple.hpp>
-#include <segue/grad/paths.hpp>
 #include <segue/grad/pull_back_elementwise.hpp>
 #include <segue/grad/pull_back_layout.hpp>
 #include <segue/grad/pull_back_reduction.hpp>
 #include <segue/grad/pull_back_rowwise.hpp>
+#include <segue/grad/slopes.hpp>
 #include <unordered_set>
 #include <utility>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
-template <int I, class F, class U, class Y, int... J, class... A>
-auto pull_back_apply(const F& function, const U& u, const Y& y,
+template <int I, class F, class W, class U, class Y, int... J, class... A>
+auto pull_back_apply(const F& function, const W& way, const U& u, const Y& y,
                      const Operands<std::integer_sequence<int, J...>, A...>& a) {
   using From = shape_t<decltype(in_slot<I>(a))>;
-  auto summed =
-      sum_static_repeats<From, shape_t<Y>>(pull_back_widened<I>(function, before_unbroadcast(u), y, in_slot<J>(a)...));
+  auto summed = sum_static_repeats<W, From, shape_t<Y>>(
+      W::handed_on(pull_back_widened<I>(function, way, before_unbroadcast(u), y, in_slot<J>(a)...)));
   if constexpr (From::rank > 0 && (is_unbroadcast<U> || ((J != I && may_be_stretched<From, shape_t<A>>()) || ...))) {
-    return make_node<element_t<decltype(summed)>>(summed.name(), op::Unbroadcast{}, in_slot<I>(a).shape(), summed);
+    return make_node<element_t<decltype(summed)>>(summed.name(), op::Unbroadcast{W::nothing()}, in_slot<I>(a).shape(),
+                                                  summed);
   } else {
     return summed;
   }
 }
 
-template <int I, class F, class U, class Y>
-auto pull_back(const op::Apply<F>& apply, const U& u, const Y& y) {
-  return pull_back_apply<I>(apply.function, u, y, y.operands());
+template <int I, class F, class W, class U, class Y>
+auto pull_back(const op::Apply<F>& apply, const W& way, const U& u, const Y& y) {
+  return pull_back_apply<I>(apply.function, way, u, y, y.operands());
 }
 
-template <int I, class R, class U, class Y>
-auto pull_back(const op::Fold<R>& fold, const U& u, const Y& y) {
-  return pull_back(fold.reducer, segments_of(y, op::AlongAxis<Y::rank>{}, y.shape()), u, y, operand<0>(y));
+/// The way on which a stage's own slopes get their upstreams.
+template <class W>
+using WayWithin = Way<(W::marks || W::unmarks ? Marks::go_on : Marks::none)>;
+
+template <int I, class R, class W, class U, class Y>
+auto pull_back(const op::Fold<R>& fold, const W& /*way*/, const U& u, const Y& y) {
+  const auto segments = segments_of<WayWithin<W>>(y, op::AlongAxis<Y::rank>{}, y.shape());
+  return W::handed_on(pull_back(fold.reducer, segments, u, y, operand<0>(y)));
 }
 
-template <int I, class R, class By, class U, class Y>
-auto pull_back(const op::Reduce<R, By>& reduce, const U& u, const Y& y) {
-  return pull_back(reduce.reducer, segments_of(y, reduce.by, y.shape()), u, y, operand<0>(y));
+template <int I, class R, class By, class W, class U, class Y>
+auto pull_back(const op::Reduce<R, By>& reduce, const W& /*way*/, const U& u, const Y& y) {
+  return W::handed_on(
+      pull_back(reduce.reducer, segments_of<WayWithin<W>>(y, reduce.by, y.shape()), u, y, operand<0>(y)));
 }
 
-template <int I, class By, class U, class Y>
-auto pull_back(const op::Softmax<By>& softmax, const U& u, const Y& y) {
-  const auto segments = segments_of(y, softmax.by, replace_axes<0, 1>(y.shape(), shape(softmax.by.segments)));
+/// The segments of a stage whose result has a row for each entry.
+template <class W, class Y>
+auto segments_within(const Y& y) {
+  return segments_of<W>(y, y.op().by, replace_axes<0, 1>(y.shape(), shape(y.op().by.segments)));
+}
+
+template <int I, class By, class W, class U, class Y>
+auto pull_back(const op::Softmax<By>& softmax, const W& /*way*/, const U& u, const Y& y) {
+  const auto segments = segments_within<WayWithin<W>>(y);
   if constexpr (ShortReal<element_t<Y>>) {
     const auto in_float =
         make_node<float>(y.name(), softmax, y.shape(), in_gradient_type(operand<0>(y)), operand<1>(y));
-    return pull_back_softmax(segments, u, in_float);
+    return W::handed_on(pull_back_softmax(segments, u, in_float));
   } else {
-    return pull_back_softmax(segments, u, y);
+    return W::handed_on(pull_back_softmax(segments, u, y));
   }
 }
 
 /// An entry adds to the results from its own on, so its gradient is the scan of the upstream the other way.
-template <int I, class T, class By, class U, class Y>
-auto pull_back(const op::Scan<reducers::Sum<T>, By>& scan, const U& u, const Y& y) {
-  const op::Scan<reducers::Sum<element_t<U>>, By> back{{}, {}, scan.by, scan.is_exclusive, !scan.is_reversed};
+template <int I, class R, class By, class W, class U, class Y>
+auto pull_back(const op::Scan<R, By>& scan, const W& /*way*/, const U& u, const Y& y) {
+  const op::Scan<typename W::template Sum<element_t<U>>, By> back{
+      {}, {}, scan.by, scan.is_exclusive, !scan.is_reversed};
   if constexpr (Y::operand_count == 2) {
-    return make_node<element_t<U>>(y.name(), back, y.shape(), u, operand<1>(y));
+    return segments_within<W>(y).without_dropped(make_node<element_t<U>>(y.name(), back, y.shape(), u, operand<1>(y)));
   } else {
     return make_node<element_t<U>>(y.name(), back, y.shape(), u);
   }
@@ -81,7 +95,7 @@ auto arrivals_through(const N& node, const U& upstream) {
   constexpr int first = std::countr_zero(Reached);
   constexpr unsigned rest = Reached & (Reached - 1);
   if constexpr (rest == 0) {
-    return arrivals<V, Ends>(operand<first>(node), pull_back<first>(node.op(), upstream, node));
+    return arrivals<V, Ends>(operand<first>(node), pull_back<first>(node.op(), WayTo<V, N, first>{}, upstream, node));
   } else {
     return hana::concat(arrivals_through<V, Ends, Reached - rest>(node, upstream),
                         arrivals_through<V, Ends, rest>(node, upstream));
@@ -121,11 +135,15 @@ void require_one_shape(const char* operation, const E& e) {
   require_shape_of_uses<Named<Name>>(operation, e, first_use<Named<Name>>(e).extents(), seen);
 }
 
-template <class E, class Upstream>
+template <class V, class E, class Upstream>
 auto upstream_for(const char* operation, const E& e, const Upstream& upstream) {
   auto node = to_node_of<element_t<E>>(operation, upstream);
   require_same_shape(operation, "upstream must have e's shape", node.extents(), e.extents());
-  return in_gradient_type(node);
+  if constexpr (has_slope_below<V, node_t<E>>) {
+    return with_marked_zeros(in_gradient_type(node));
+  } else {
+    return in_gradient_type(node);
+  }
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -1,30 +1,13 @@
 #pragma once
 
-// Functions that only gradients use.
+// What the rules of gradients are written with. functions/chain.hpp explains the two kinds of zero.
 
+#include <segue/functions/chain.hpp>
 #include <segue/ops/elementwise.hpp>
+#include <type_traits>
 
 namespace segue::detail::inline SEGUE_TARGET {
 namespace fn {
-
-/// A product that is 0 wherever the upstream is, even beside NaN. Otherwise the branch that `where` did not take, as in
-/// `where(x > 0, sqrt(x), 0)`, would spoil the gradient.
-struct Chain : OnPacks {
-  template <class V>
-  SEGUE_INLINE V operator()(const V& upstream, const V& slope) const {
-    const V zero = simd::constant<V>(0);
-    return simd::select(upstream == zero, zero, simd::multiply(upstream, slope));
-  }
-};
-
-/// A product that is 0 wherever either factor is.
-struct Vanishing : OnPacks {
-  template <class V>
-  SEGUE_INLINE V operator()(const V& a, const V& b) const {
-    const V zero = simd::constant<V>(0);
-    return simd::select(a != zero && b != zero, simd::multiply(a, b), zero);
-  }
-};
 
 /// `y * (1 - y)`, with `y` computed once.
 struct SigmoidSlope : OnPacks {
@@ -63,16 +46,110 @@ constexpr auto in_gradient_type(const X& x) {
   return cast_unless_same<gradient_t<element_t<X>>>(x);
 }
 
-template <class A, class B>
-constexpr auto vanishing(const A& a, const B& b) {
-  return apply_alike<element_t<A>, fn::Vanishing>({"chain", "MulNoNan"}, a, b);
+template <class F, class Upstream, class... Others>
+constexpr auto on_upstream(const Upstream& upstream, const Others&... others) {
+  return apply_alike<element_t<Upstream>, F>({"chain", "MulNoNan"}, upstream, others...);
 }
 
-/// The slopes of `rowwise` travel forwards, so there it is a later factor of 0 that must clear an earlier NaN.
-template <class Upstream, class Slope>
+/// `upstream * slope`, but absent where the upstream is.
+template <Zeros OfSlope = Zeros::computed, class Upstream, class Slope>
 constexpr auto chain(const Upstream& upstream, const Slope& slope) {
-  using F = std::conditional_t<EntryValue<Upstream>, fn::Vanishing, fn::Chain>;
-  return apply_alike<element_t<Upstream>, F>({"chain", "MulNoNan"}, upstream, slope);
+  return on_upstream<fn::Chain<OfSlope>>(upstream, slope);
 }
+
+/// The upstream for an operand whose gradient has the type `T`.
+template <class T, class Upstream>
+constexpr auto cast_upstream(const Upstream& upstream) {
+  if constexpr (sizeof(T) < sizeof(element_t<Upstream>)) {
+    return apply_alike<T, fn::Narrow>({"cast", "Cast"}, upstream);
+  } else {
+    return cast_unless_same<T>(upstream);
+  }
+}
+
+/// A user's upstream, with its zeros absent.
+template <class N>
+auto with_marked_zeros(const N& node) {
+  if constexpr (is_fill<N>) {
+    return fill_node(node.name(), node.shape(), fn::MarkZeros{}(node.op().value));
+  } else {
+    return on_upstream<fn::MarkZeros>(node);
+  }
+}
+
+template <class Upstream>
+constexpr auto unmarked(const Upstream& upstream) {
+  return on_upstream<fn::Unmark>(upstream);
+}
+
+template <Zeros OfSlope, class T, class S, class... Below>
+auto unmarked(const Node<op::Apply<fn::Chain<OfSlope>>, T, S, Below...>& node) {
+  return on_upstream<fn::Chain<OfSlope, false>>(operand<0>(node), operand<1>(node));
+}
+
+/// Only a slope asks whether an upstream is absent. So zeros are marked from the root down to the last slope on each
+/// path, and the steps below that, such as the scatter into a table, are the plain ones.
+enum class Marks {
+  none,      ///< No slope lies at this node or below it.
+  end_here,  ///< None lies below this operand.
+  go_on,
+};
+
+/// What a rule is told of the operand that it passes an upstream to. `others` is not 0 if another operand depends
+/// on the variables too. For tensors it is a compile-time constant, with a bit for each such operand.
+template <Marks M, class Others = std::true_type>
+struct Way {
+  static constexpr bool marks = M == Marks::go_on;
+  static constexpr bool unmarks = M == Marks::end_here;
+
+  template <class T>
+  using Sum = std::conditional_t<marks, reducers::SumOfUpstreams<T>, reducers::Sum<T>>;
+
+  Others others{};
+
+  /// For the elements that take no part.
+  SEGUE_FUNCTION static constexpr double nothing() { return marks ? absent() : 0; }
+
+  template <class Upstream>
+  static constexpr auto opposite(const Upstream& upstream) {
+    if constexpr (M == Marks::none) {
+      return apply_alike<element_t<Upstream>, fn::Subtract>({"negative", "Neg"}, 0, upstream);
+    } else {
+      return on_upstream<fn::Opposite>(upstream);
+    }
+  }
+
+  /// `chain`, for a slope that is made of the other operands.
+  template <class Upstream, class Slope>
+  constexpr auto times(const Upstream& upstream, const Slope& slope) const {
+    if constexpr (std::is_same_v<Others, bool>) {
+      return others ? chain(upstream, slope) : chain<Zeros::constant>(upstream, slope);
+    } else {
+      return chain<(Others::value == 0 ? Zeros::constant : Zeros::computed)>(upstream, slope);
+    }
+  }
+
+  /// Says that a gradient has a factor that is made of the other operands.
+  template <class Gradient, class Factor>
+  constexpr auto with_factor(const Gradient& gradient, [[maybe_unused]] const Factor& factor) const {
+    if constexpr (std::is_same_v<Others, bool>) {
+      return others ? gradient : on_upstream<fn::WithFactor>(gradient, factor);
+    } else if constexpr (Others::value == 0) {
+      return on_upstream<fn::WithFactor>(gradient, factor);
+    } else {
+      return gradient;
+    }
+  }
+
+  /// What a rule that has a slope, or several operands, ends with.
+  template <class Gradient>
+  static auto handed_on(const Gradient& gradient) {
+    if constexpr (unmarks) {
+      return unmarked(gradient);
+    } else {
+      return gradient;
+    }
+  }
+};
 
 }  // namespace segue::detail::inline SEGUE_TARGET

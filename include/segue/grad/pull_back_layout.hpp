@@ -2,6 +2,7 @@
 
 // The gradients of operations that only move elements: each is the operation that moves them back.
 
+#include <segue/grad/chain.hpp>
 #include <segue/ops/dense.hpp>
 #include <segue/ops/generators.hpp>
 #include <utility>
@@ -11,15 +12,15 @@ namespace segue::detail::inline SEGUE_TARGET {
 inline constexpr Name sum_name{"sum", "Sum"};
 
 /// Sums along each axis for which `IsSummed{}(axis)`, from `Axis` on, and keeps it with extent 1.
-template <class IsSummed, int Axis = 0, class U>
+template <class W, class IsSummed, int Axis = 0, class U>
 auto sum_keeping_axes(const U& u) {
   if constexpr (Axis == U::rank) {
     return u;
   } else if constexpr (IsSummed{}(Axis)) {
-    auto total = dense_node<reducers::Sum, Axis>(sum_name, u);
-    return sum_keeping_axes<IsSummed, Axis + 1>(insert_axis<Axis>({"expand_dims", "ExpandDims"}, total, fixed<1>));
+    auto total = dense_node<W::template Sum, Axis>(sum_name, u);
+    return sum_keeping_axes<W, IsSummed, Axis + 1>(insert_axis<Axis>({"expand_dims", "ExpandDims"}, total, fixed<1>));
   } else {
-    return sum_keeping_axes<IsSummed, Axis + 1>(u);
+    return sum_keeping_axes<W, IsSummed, Axis + 1>(u);
   }
 }
 
@@ -31,15 +32,16 @@ struct IsStretched {
 };
 
 /// Undoes as much of the broadcast of an operand, from the shape `From` to the shape `To`, as the types show.
-template <class From, class To, class U>
+template <class W, class From, class To, class U>
 auto sum_static_repeats(const U& u) {
   constexpr int missing = To::rank - From::rank;
   if constexpr (missing == 0) {
-    return sum_keeping_axes<IsStretched<From, To>>(u);
+    return sum_keeping_axes<W, IsStretched<From, To>>(u);
   } else if constexpr (From::rank == 0) {
-    return dense_node<reducers::Sum, every_axis>(sum_name, u);
+    return dense_node<W::template Sum, every_axis>(sum_name, u);
   } else {
-    return sum_keeping_axes<IsStretched<From, To>>(dense_node<reducers::Sum, 0>(sum_name, merge_leading<missing>(u)));
+    return sum_keeping_axes<W, IsStretched<From, To>>(
+        dense_node<W::template Sum, 0>(sum_name, merge_leading<missing>(u)));
   }
 }
 
@@ -83,24 +85,24 @@ struct IsRepeated {
   }
 };
 
-// For a node `y` with the upstream `u`, `pull_back<I>(op, u, y)` is the gradient of operand `I`.
+// For a node `y` with the upstream `u`, `pull_back<I>(op, way, u, y)` is the gradient of operand `I`.
 
-template <int I, int... Axes, class U, class Y>
-auto pull_back(op::Arrange<Axes...> /*op*/, const U& u, const Y& y) {
+template <int I, int... Axes, class W, class U, class Y>
+auto pull_back(op::Arrange<Axes...> /*op*/, const W& /*way*/, const U& u, const Y& y) {
   if constexpr (sizeof...(Axes) == 0) {
-    return sum_static_repeats<Shape<>, shape_t<Y>>(u);
+    return sum_static_repeats<W, Shape<>, shape_t<Y>>(u);
   } else {
     return [&]<int... A>(std::integer_sequence<int, A...>) {
-      return arrange_node<position_among<Axes...>(A)...>(y.name(), sum_keeping_axes<IsRepeated<shape_t<Y>, Axes...>>(u),
-                                                         operand<0>(y).shape());
+      return arrange_node<position_among<Axes...>(A)...>(
+          y.name(), sum_keeping_axes<W, IsRepeated<shape_t<Y>, Axes...>>(u), operand<0>(y).shape());
     }(std::make_integer_sequence<int, Y::rank>{});
   }
 }
 
-template <int I, class U, class Y>
-auto pull_back(op::Unbroadcast /*op*/, const U& u, const Y& y) {
+template <int I, class W, class U, class Y>
+auto pull_back(op::Unbroadcast /*op*/, const W& /*way*/, const U& u, const Y& y) {
   return apply_node<element_t<U>>({"broadcast", "BroadcastTo"}, fn::Add{}, u,
-                                  zeros<element_t<U>>(operand<0>(y).shape()));
+                                  full<element_t<U>>(operand<0>(y).shape(), absent()));
 }
 
 template <class U, class S>
@@ -108,28 +110,28 @@ auto switched(bool is_on, const U& u, const S& shape) {
   return make_node<element_t<U>>({is_on ? "identity" : "unused", "Identity"}, op::Switch{is_on}, shape, u);
 }
 
-template <int I, class U, class Y>
-auto pull_back(op::Switch state, const U& u, const Y& y) {
+template <int I, class W, class U, class Y>
+auto pull_back(op::Switch state, const W& /*way*/, const U& u, const Y& y) {
   return switched(state.is_on, u, operand<0>(y).shape());
 }
 
-template <int I, int Kept, class U, class Y>
-auto pull_back(op::Reshape<Kept> /*op*/, const U& u, const Y& y) {
+template <int I, int Kept, class W, class U, class Y>
+auto pull_back(op::Reshape<Kept> /*op*/, const W& /*way*/, const U& u, const Y& y) {
   return reshape_node<Kept>(u, operand<0>(y).shape());
 }
 
-template <int I, int Axis, class U, class Y>
-auto pull_back(op::Slice<Axis> slice, const U& u, const Y& y) {
+template <int I, int Axis, class W, class U, class Y>
+auto pull_back(op::Slice<Axis> slice, const W& /*way*/, const U& u, const Y& y) {
   const auto padding = [&](index_t length) {
-    return zeros<element_t<U>>(replace_axes<Axis, 1>(y.shape(), shape(length)));
+    return full<element_t<U>>(replace_axes<Axis, 1>(y.shape(), shape(length)), W::nothing());
   };
   return concat_node<Axis>({"pad", "Pad"}, padding(slice.begin), u,
                            padding(operand<0>(y).extent(Axis) - slice.begin - y.extent(Axis)));
 }
 
-template <int I, int Axis, class U, class Y>
-auto pull_back(op::Concat<Axis> /*op*/, const U& u, const Y& y) {
-  return slice_node<Axis>(u, I == 0 ? 0 : operand<0>(y).extent(Axis), operand<I>(y).extent(Axis));
+template <int I, int Axis, class W, class U, class Y>
+auto pull_back(op::Concat<Axis> /*op*/, const W& /*way*/, const U& u, const Y& y) {
+  return W::handed_on(slice_node<Axis>(u, I == 0 ? 0 : operand<0>(y).extent(Axis), operand<I>(y).extent(Axis)));
 }
 
 /// Swaps the first `Before` axes, as a block, with the `Count` after them.
@@ -148,8 +150,8 @@ auto swap_leading(const U& u) {
 }
 
 /// Reading by index pulls back to reducing by index. A plan brings its grouping along.
-template <int I, int Axis, int Count, bool AreTuples, BadIndex Policy, class T, class U, class Y>
-auto pull_back(const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, const U& u, const Y& y) {
+template <int I, int Axis, int Count, bool AreTuples, BadIndex Policy, class T, class W, class U, class Y>
+auto pull_back(const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, const W& /*way*/, const U& u, const Y& y) {
   const auto& table = operand<0>(y);
   const auto& indices = operand<1>(y);
   constexpr int index_axes = rank_of<decltype(indices)> - (AreTuples ? 1 : 0);
@@ -158,8 +160,9 @@ auto pull_back(const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, cons
   const index_t cells = product(table.extents(), Axis, Axis + Count);
 
   if constexpr (AreTuples) {
-    return reduce_node(name, reducers::Sum<element_t<U>>{}, op::ByUnsortedIds<BadIndex::skip>{cells, gather.argument},
-                       table.shape(), rows, cells_node<Count, Policy>(y.name(), indices, table.shape()));
+    return reduce_node(name, typename W::template Sum<element_t<U>>{},
+                       op::ByUnsortedIds<BadIndex::skip>{cells, gather.argument}, table.shape(), rows,
+                       cells_node<Count, Policy>(y.name(), indices, table.shape()));
   } else {
     const auto by = [&] {
       if constexpr (Policy == BadIndex::planned) {
@@ -169,8 +172,8 @@ auto pull_back(const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, cons
       }
     }();
     const auto result_shape = replace_axes<0, 1>(rows.shape(), shape(cells));
-    auto sums =
-        reduce_node(name, reducers::Sum<element_t<U>>{}, by, result_shape, rows, merge_leading<index_axes>(indices));
+    auto sums = reduce_node(name, typename W::template Sum<element_t<U>>{}, by, result_shape, rows,
+                            merge_leading<index_axes>(indices));
     return swap_leading<(Axis > 0 ? 1 : 0), Axis>(sums);
   }
 }

@@ -14,8 +14,10 @@
 namespace segue::detail::inline SEGUE_TARGET {
 
 /// The segments of a stage that groups by ids. `S` is the shape of one value for each segment.
-template <class N, class By, class S>
+template <class W, class N, class By, class S>
 struct StageSegments {
+  using Way = W;
+
   const N& stage;
   By by;
   S shape;
@@ -23,11 +25,23 @@ struct StageSegments {
   using T = typename N::value_type;
   static constexpr int row_rank = rank_of<decltype(operand<0>(stage))> - 1;
 
-  /// Dropped entries get 0.
+  /// Dropped entries get nothing.
   template <class Values>
   auto spread(const Values& values) const {
-    return rows_node<By::policy>(stage.name(), "ids", merge_leading<Values::rank - row_rank>(values),
-                                 operand<1>(stage));
+    return rows_node<By::policy>(stage.name(), "ids", merge_leading<Values::rank - row_rank>(values), operand<1>(stage),
+                                 static_cast<element_t<Values>>(W::nothing()));
+  }
+
+  /// For a gradient that is not spread, and so has some other zero in its dropped entries.
+  template <class Entries>
+  auto without_dropped(const Entries& entries) const {
+    if constexpr (W::marks && (By::policy == BadIndex::skip || By::policy == BadIndex::planned)) {
+      const auto& ids = operand<1>(stage);
+      const auto is_kept = rows_node<By::policy>(stage.name(), "ids", full(segue::shape(by.segments), true), ids);
+      return where(arrange_node<0>({"broadcast", "BroadcastTo"}, is_kept, entries.shape()), entries, absent());
+    } else {
+      return entries;
+    }
   }
 
   template <template <class> class R, class Entries>
@@ -46,8 +60,10 @@ struct StageSegments {
 };
 
 /// The same for a reduction along an axis, or over everything.
-template <class N, class By>
+template <class W, class N, class By>
 struct StageRuns {
+  using Way = W;
+
   const N& stage;
 
   using T = typename N::value_type;
@@ -83,12 +99,12 @@ struct StageRuns {
   }
 };
 
-template <class N, class By, class S>
+template <class W, class N, class By, class S>
 auto segments_of(const N& stage, const By& by, const S& shape) {
   if constexpr (requires { by.segments; }) {
-    return StageSegments<N, By, S>{stage, by, shape};
+    return StageSegments<W, N, By, S>{stage, by, shape};
   } else {
-    return StageRuns<N, By>{stage};
+    return StageRuns<W, N, By>{stage};
   }
 }
 
@@ -101,13 +117,13 @@ auto pull_back(const reducers::Sum<T>& /*reducer*/, const G& segments, const U& 
 
 template <class T, class G, class U, class Y, class A>
 auto pull_back(const reducers::Mean<T>& /*reducer*/, const G& segments, const U& u, const Y& /*y*/, const A& /*a*/) {
-  return chain(segments.spread(u), segments.inverse_count());
+  return segments.spread(u) * segments.inverse_count();
 }
 
 template <class T, class G, class U, class Y, class A>
 auto pull_back(const reducers::SumOverRoot<T>& /*reducer*/, const G& segments, const U& u, const Y& /*y*/,
                const A& /*a*/) {
-  return chain(segments.spread(u), sqrt(segments.inverse_count()));
+  return segments.spread(u) * sqrt(segments.inverse_count());
 }
 
 /// Tied winners share evenly, and a NaN is a winner.
@@ -115,7 +131,7 @@ template <class T, reducers::Towards Side, class G, class U, class Y, class A>
 auto pull_back(const reducers::Extreme<T, Side>& /*reducer*/, const G& segments, const U& u, const Y& y, const A& a) {
   const auto wins = apply_node<bool>({"wins", "Equal"}, fn::EqualOrNan{}, a, segments.spread(y));
   const auto ties = segments.template reduce<reducers::Sum>(cast<compute_t<T>>(wins));
-  return where(wins, segments.spread(u / ties), 0);
+  return where(wins, segments.spread(u / ties), G::Way::nothing());
 }
 
 /// The product of the other entries, as the whole product over the entry.
@@ -146,7 +162,9 @@ auto pull_back(const reducers::LogSumExp<T>& /*reducer*/, const G& segments, con
   const auto peak = unrounded<reducers::LogSumExp>(segments, y, a);
   const auto term = apply_node<element_t<U>>({"exp", "Exp"}, fn::ExpBelowPeak{}, in_gradient_type(a),
                                              segments.spread(stop_gradient(peak)));
-  return vanishing(segments.spread(chain(u, 1 / segments.template reduce<reducers::Sum>(term))), term);
+  const auto total =
+      apply_node<element_t<U>>({"total", "Identity"}, fn::OneForZero{}, segments.template reduce<reducers::Sum>(term));
+  return chain(segments.spread(chain(u, 1 / total)), term);
 }
 
 template <class T, class G, class U, class Y, class A>
@@ -164,8 +182,8 @@ auto pull_back(const reducers::Deviation<T>& /*reducer*/, const G& segments, con
 
 template <class G, class U, class Y>
 auto pull_back_softmax(const G& segments, const U& u, const Y& y) {
-  // A dropped entry has no `y`, and a branch that was not taken no `u`.
-  return vanishing(y, u - segments.spread(segments.template reduce<reducers::Sum>(vanishing(y, u))));
+  const auto mean = segments.spread(segments.template reduce<reducers::SumOfUpstreams>(chain(u, y)));
+  return chain(segments.without_dropped(u + G::Way::opposite(mean)), y);
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

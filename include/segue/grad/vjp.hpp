@@ -82,7 +82,8 @@ auto vjp(const E& e, const Upstream& upstream) {
   SEGUE_RULE("vjp", "with several names, a variable must not be made of another of its own name",
              detail::counts_each_once<detail::node_t<E>, Names...>)
   {
-    return detail::gradients<Names...>(detail::to_node(e), detail::upstream_for("vjp", e, upstream));
+    return detail::gradients<Names...>(detail::to_node(e),
+                                       detail::upstream_for<detail::Named<Names...>>("vjp", e, upstream));
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <segue/grad/paths.hpp>
+#include <segue/grad/slopes.hpp>
 #include <segue/graph/steps.hpp>
 #include <segue/graph/tape.hpp>
 
@@ -14,8 +14,11 @@ inline constexpr unsigned tapes_in<op::Shared<IsStored, Tapes>> = Tapes;
 /// The variables `V` of the gradient with the number `Level`, and the values of the graph that depend on them.
 template <int Level, class V>
 struct OnTape : V {
+  static constexpr unsigned tape_bit = 1U << (2 * Level);
+  static constexpr unsigned slope_bit = 2 * tape_bit;
+
   template <class Op>
-  static constexpr bool is_target = V::template is_target<Op> || (tapes_in<Op> & (1U << Level)) != 0;
+  static constexpr bool is_target = V::template is_target<Op> || (tapes_in<Op> & tape_bit) != 0;
 };
 
 /// Where nodes become steps. `V` are the variables of the gradients that are being taken, the innermost first. What a
@@ -45,10 +48,10 @@ struct Builder<AnyCall, V, Others...> : Builder<AnyCall, Others...> {
   template <class Inner>
   using Within = Builder<AnyCall, Inner, V, Others...>;
 
-  static constexpr unsigned own_tape = 1U << sizeof...(Others);
-  static constexpr unsigned all_tapes = Outer::all_tapes | own_tape;
+  static constexpr unsigned all_tapes = Outer::all_tapes | Variables::tape_bit | Variables::slope_bit;
   template <class N>
-  static constexpr unsigned tapes_of = Outer::template tapes_of<N> | (reaches<Variables, N> ? own_tape : 0);
+  static constexpr unsigned tapes_of = Outer::template tapes_of<N> | (reaches<Variables, N> ? Variables::tape_bit : 0) |
+                                       (has_slope_below<Variables, N> ? Variables::slope_bit : 0);
   template <class Op>
   static constexpr bool is_variable = V::template is_target<Op> || Outer::template is_variable<Op>;
 

@@ -38,7 +38,8 @@ void run_whole(Call& call, const void* erased, void* to) {
   auto& backend = static_cast<AnyCall&>(call);
   auto* const result = static_cast<typename N::value_type*>(to);
   if constexpr (std::is_same_v<op_t<N>, op::Unbroadcast>) {
-    sum_repeats(backend, lower(backend, operand<0>(node)), operand<0>(node).extents(), node.extents(), result);
+    sum_repeats(backend, lower(backend, operand<0>(node)), operand<0>(node).extents(), node.extents(), node.op().start,
+                result);
   } else {
     write_new(backend, node, result, {});
   }
@@ -126,15 +127,16 @@ SEGUE_COLD Step& step_for(Graph& graph, Call* call, const Owner& held) {
     if (!call->is_dry_run()) require_memory(node.op().data, node.extents());
     static_cast<AnyCall*>(call)->keep_operand(node.op().data, node.op().owner);
     return graph.add<GivenStep>(value, static_cast<const void*>(node.op().data), Extents(node.op().strides), held);
-  } else if constexpr (std::is_same_v<Op, op::Fill<T>>) {
+  } else if constexpr (is_fill<N>) {
     return fill_step(graph, static_cast<AnyCall*>(call), value.extents, node.op().value);
   } else if constexpr (is_marker<Op> || has_users_rule<Op>) {
     return *step_of(operand<0>(node));
   } else if constexpr (std::is_same_v<Op, op::Switch>) {
     return node.op().is_on ? *step_of(operand<0>(node))
-                           : fill_step(graph, static_cast<AnyCall*>(call), value.extents, T{});
+                           : fill_step(graph, static_cast<AnyCall*>(call), value.extents, static_cast<T>(absent()));
   } else if constexpr (is_total_of_blocks<N> && !AnyCall::on_device) {
-    return graph.add<TotalStep<T>>(value.operation, step_of(operand<0>(node)));
+    return graph.add<TotalStep<T>>(value.operation, step_of(operand<0>(node)),
+                                   static_cast<double>(node.op().reducer.identity()));
   } else if constexpr (IsStage<Op> || std::is_same_v<Op, op::Unbroadcast> || AnyCall::on_device) {
     if constexpr (std::is_same_v<Op, op::Unbroadcast>) {
       if (!sums_repeats(node)) return *step_of(operand<0>(node));

@@ -57,7 +57,8 @@ SEGUE_COLD void scatter(const B& builder, const Gather& gather, const U& upstrea
       return;
     }
   }
-  add_upstream(builder, table.op().vertex, pull_back<0>(gather.op(), upstream, gather));
+  add_upstream(builder, table.op().vertex,
+               pull_back<0>(gather.op(), WayTo<typename B::Variables, Gather, 0>{}, upstream, gather));
 }
 
 /// Whether one kernel can hold all these upstreams, and switch on those that belong to the gather in hand. But a host
@@ -133,7 +134,10 @@ SEGUE_COLD void pull_back_recorded(const void* recorder, const void* node, const
   const B& builder = *static_cast<const B*>(recorder);
   const N& small = *static_cast<const N*>(node);
   const auto upstream = upstream_node<IsStage<op_t<N>>, B::Outer::all_tapes>(total, small);
-  if constexpr (is_variable<V, N>) add_upstream(builder, &type_tag<decltype(small.op().function)>, upstream);
+  if constexpr (is_variable<V, N>) {
+    using ToTotal = Way<(has_slope_below<V, N> ? Marks::end_here : Marks::none)>;
+    add_upstream(builder, &type_tag<decltype(small.op().function)>, ToTotal::handed_on(upstream));
+  }
   // One variable may be made of another.
   if constexpr (reached_operands<V, N> != 0 && (!is_variable<V, N> || V::count > 1))
     pull_through(builder, small, upstream);

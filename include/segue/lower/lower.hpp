@@ -16,6 +16,7 @@
 #include <segue/evaluators/sliced.hpp>
 #include <segue/evaluators/strided.hpp>
 #include <segue/expr/traverse.hpp>
+#include <segue/functions/chain.hpp>
 #include <segue/functions/logic.hpp>
 #include <segue/kernels/sum_repeats.hpp>
 #include <segue/lower/indexed.hpp>
@@ -110,7 +111,7 @@ auto lower_unbroadcast(AnyCall& call, const N& node, Pending<Stage> pending) {
   const auto* total = sums ? call.template recall<Buffer<T>>(key) : nullptr;
   if (sums && total == nullptr) {
     total = &call.remember(key, call.template scratch<T>("unbroadcast", node.size()));
-    sum_repeats(call, whole, operand<0>(node).extents(), node.extents(), total->data);
+    sum_repeats(call, whole, operand<0>(node).extents(), node.extents(), node.op().start, total->data);
   }
   return either(!sums, whole, row_major<T>(sums ? total->data : nullptr, node.extents()));
 }
@@ -148,7 +149,8 @@ Strided<typename N::value_type, N::rank> lower_op(AnyCall& call, op::Shared<IsSt
 
 template <class AnyCall, class N>
 auto lower_op(AnyCall& call, op::Switch state, const N& node) {
-  return either(state.is_on, lower(call, operand<0>(node)), Constant<typename N::value_type, N::rank>{{}, {}});
+  using T = typename N::value_type;
+  return either(state.is_on, lower(call, operand<0>(node)), Constant<T, N::rank>{{}, static_cast<T>(absent())});
 }
 
 template <class AnyCall, class R, class N>

@@ -4,6 +4,8 @@
 
 #include <segue/functions/math.hpp>
 #include <segue/ops/elementwise.hpp>
+#include <segue/ops/squares.hpp>
+#include <type_traits>
 
 #include <segue/ops/elementwise_rules.hpp>
 #include <segue/ops/rules.hpp>
@@ -13,7 +15,6 @@ namespace segue::inline SEGUE_TARGET {
 // clang-format off
 SEGUE_UNARY(abs,     FunctionArguments, "abs",     "Abs",     Abs,           Number,        real_t)
 SEGUE_UNARY(square,  FunctionArguments, "square",  "Square",  Square,        Number,        same_t)
-SEGUE_UNARY(sqrt,    FunctionArguments, "sqrt",    "Sqrt",    Sqrt,          Inexact,       same_t)
 SEGUE_UNARY(rsqrt,   FunctionArguments, "rsqrt",   "Rsqrt",   Rsqrt,         Real,          same_t)
 SEGUE_UNARY(exp,     FunctionArguments, "exp",     "Exp",     Exp,           Inexact,       same_t)
 SEGUE_UNARY(log,     FunctionArguments, "log",     "Log",     Log,           Inexact,       same_t)
@@ -35,6 +36,20 @@ SEGUE_BINARY(minimum,    FunctionArguments, "minimum",    "Minimum",   Minimum, 
 SEGUE_BINARY(maximum,    FunctionArguments, "maximum",    "Maximum",   Maximum,   Ordered,       same_t)
 SEGUE_BINARY(mod,        FunctionArguments, "mod",        "FloorMod",  Modulo,    RealOrInteger, same_t)
 // clang-format on
+
+template <class E>
+  requires detail::FunctionArguments<E>
+constexpr auto sqrt(const E& e) {
+  using T = detail::element_t<E>;
+  SEGUE_UNLESS_REFUSED(E)
+  SEGUE_ELEMENT_RULE("sqrt", "e", Inexact, T)
+  if constexpr (detail::may_be_sum_of_squares<E>) {
+    const auto& node = detail::to_node(e);
+    return detail::apply_node<T>({"sqrt", "Sqrt"}, detail::fn::Length{{}, detail::is_sum_of_squares(node)}, node);
+  } else {
+    return detail::apply_alike<T, detail::fn::Sqrt>({"sqrt", "Sqrt"}, e);
+  }
+}
 
 }  // namespace segue::inline SEGUE_TARGET
 

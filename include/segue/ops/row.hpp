@@ -34,9 +34,13 @@ SEGUE_INLINE auto row_extreme(const X& x) {
     for (int k = 0; k < count_of<X>; ++k) values[k] = item_at(x, k).value;
     result.value = row_extreme<F>(values);
     const auto wins = values == result.value || values != values;
-    result.slopes = where(wins[0], result.slopes, 0);
+    result.slopes = where(wins[0], result.slopes, absent());
     SEGUE_UNROLL
-    for (int k = 1; k < count_of<X>; ++k) result.slopes += where(wins[k], item_at(x, k).slopes, 0);
+    for (int k = 1; k < count_of<X>; ++k) {
+      result.slopes += where(wins[k], item_at(x, k).slopes, absent());
+      result.varies = result.varies || item_at(x, k).varies;
+      result.is_smooth = result.is_smooth && item_at(x, k).is_smooth;
+    }
     result.slopes /= fold_row<fn::Add>(cast<gradient_t<T>>(wins));
     return result;
   }

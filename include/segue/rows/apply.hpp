@@ -49,6 +49,31 @@ SEGUE_INLINE auto add_slopes(const A& a, const Rest&... rest) {
   }
 }
 
+template <int Order, class X>
+SEGUE_INLINE bool varies([[maybe_unused]] const X& x) {
+  if constexpr (EntryTraits<X>::order == Order) return x.varies;
+  return false;
+}
+
+template <int Order, class X>
+SEGUE_INLINE bool is_smooth([[maybe_unused]] const X& x) {
+  if constexpr (EntryTraits<X>::order == Order) return x.is_smooth;
+  return true;
+}
+
+/// The same for `F(a, others...)`. A power below 2 has a slope of 0 at 0, and yet outgrows a square.
+template <int Order, class F, class A, class... Others>
+SEGUE_INLINE bool gives_smooth([[maybe_unused]] const A& a, [[maybe_unused]] const Others&... others) {
+  if constexpr (std::is_same_v<F, fn::Power> && ((EntryTraits<Others>::order == 0) && ...) &&
+                Real<typename EntryTraits<A>::element>) {
+    return ((simd::lane(others.pack, 0) >= 2) && ...);
+  } else if constexpr (OneOf<F, fn::Square, fn::Sqrt, fn::Abs, fn::Power>) {
+    return std::is_same_v<F, fn::Square>;
+  } else {
+    return (is_smooth<Order>(a) && ... && is_smooth<Order>(others));
+  }
+}
+
 /// What `argument`, number `I` of the arguments `x`, adds to the slopes of `y = F(x...)`.
 template <int I, int Order, class F, class Argument, class Y, class... X>
 SEGUE_INLINE auto slopes_through(const Argument& argument, [[maybe_unused]] const Y& y,
@@ -61,10 +86,11 @@ SEGUE_INLINE auto slopes_through(const Argument& argument, [[maybe_unused]] cons
     static_assert(never<Result>,
                   "segue::vjp: complex values have no gradient, and the function of a rowwise makes some");
     return NoSlopes{};
-  } else if constexpr (std::is_same_v<F, fn::Cast>) {
-    return on_entries<gradient_t<Result>, F>(argument.slopes);
+  } else if constexpr (OneOf<F, fn::Cast, fn::Narrow>) {
+    return slopes_after_cast(argument.slopes, y);
   } else {
-    return pull_back_widened<I>(F{}, argument.slopes, y, without_slopes<Order>(x)...);
+    return slopes_after(std::integral_constant<int, I>{}, F{}, argument,
+                        (int{varies<Order>(x)} + ...) > int{argument.varies}, y, without_slopes<Order>(x)...);
   }
 }
 
@@ -77,7 +103,10 @@ SEGUE_INLINE auto with_slopes(std::integer_sequence<int, I...> /*positions*/, co
   if constexpr (std::is_same_v<decltype(slopes), const NoSlopes>) {
     return Y(value);
   } else {
-    return Y(value, slopes);
+    Y y(value, slopes);
+    y.varies = (varies<order>(x) || ...);
+    y.is_smooth = !y.varies || gives_smooth<order, F>(x...);
+    return y;
   }
 }
 

@@ -5,9 +5,11 @@
 //
 // To differentiate the function, it is called on numbers that also carry their slopes along a few directions, and for a
 // second derivative on numbers whose value and slopes do so too. In one call all numbers carry as many, so the user's
-// locals can be assigned to each other. The compiler drops the slopes that are constant zeros.
+// locals can be assigned to each other. Slopes have the two kinds of zero that upstreams have, and the compiler drops
+// those that are absent whatever the entry.
 
 #include <segue/core/shape.hpp>
+#include <segue/functions/chain.hpp>
 #include <segue/simd/columns.hpp>
 #include <type_traits>
 
@@ -43,13 +45,6 @@ struct Opaque {
 template <class N, int Length>
 struct EntryRow {
   simd::Registers<N, Length> items;
-
-  SEGUE_INLINE static EntryRow zeros() {
-    EntryRow row;
-    SEGUE_UNROLL
-    for (int k = 0; k < Length; ++k) row[k] = 0;
-    return row;
-  }
 
   /// `k` is not checked, as in an array.
   template <Integer Position>
@@ -133,14 +128,24 @@ struct EntryNumber<T, W> : Opaque {
 template <class T, class W, int Directions, int... Inner>
 struct EntryNumber<T, W, Directions, Inner...> : Opaque {
   using Value = EntryNumber<T, W, Inner...>;
-  using Slopes = EntryRow<EntryNumber<gradient_t<T>, W, Inner...>, Real<T> ? Directions : 1>;
+  using Slope = EntryNumber<gradient_t<T>, W, Inner...>;
+  static constexpr int slope_count = Real<T> ? Directions : 1;
+  using Slopes = EntryRow<Slope, slope_count>;
 
   Value value;
   Slopes slopes;
+  // These two follow from the function's text, so the compiler works them out.
+  /// Whether it depends on a variable, along these directions or any other.
+  bool varies = false;
+  /// Whether, where it and its slopes are 0, it leaves 0 no faster than a square does.
+  bool is_smooth = true;
 
   EntryNumber() = default;
-  SEGUE_INLINE explicit EntryNumber(const Value& given, const Slopes& along = Slopes::zeros())
-      : value(given), slopes(along) {}
+  SEGUE_INLINE explicit EntryNumber(const Value& given) : value(given) {
+    SEGUE_UNROLL
+    for (int d = 0; d < slope_count; ++d) slopes[d] = Slope::constant(absent());
+  }
+  SEGUE_INLINE EntryNumber(const Value& given, const Slopes& along) : value(given), slopes(along) {}
 
   template <class S>
   SEGUE_INLINE static EntryNumber constant(const S& scalar) {

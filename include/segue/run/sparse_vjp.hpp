@@ -139,7 +139,7 @@ auto sparse_vjp(const Space& instance, const E& e, const Upstream& upstream) {
   SEGUE_SPACE_RULE("sparse_vjp", Space, detail::node_t<E>, detail::node_t<Upstream>)
   {
     return detail::sparse_gradient<Name>(detail::settled(instance), detail::to_node(e),
-                                         detail::upstream_for("sparse_vjp", e, upstream));
+                                         detail::upstream_for<detail::Named<Name>>("sparse_vjp", e, upstream));
   }
 }
 

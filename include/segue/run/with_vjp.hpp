@@ -24,12 +24,22 @@ struct CallRule : CallbackStage {
 
 }  // namespace op
 
-template <int I, class Rule, class U, class Y>
-auto pull_back(const op::WithRule<Rule>& with, const U& u, const Y& y) {
+/// The zeros of a rule's result count as a user's. But a rule from one shape to the same is most likely element-wise,
+/// so a zero that it made of a computed one stays computed.
+template <int I, class Rule, class W, class U, class Y>
+auto pull_back(const op::WithRule<Rule>& with, const W& /*way*/, const U& u, const Y& y) {
   const auto& x = operand<1>(y);
-  const auto upstream = restated<shape_t<Y>>(cast_unless_same<element_t<Y>>(u));
-  return in_gradient_type(
+  const auto upstream = restated<shape_t<Y>>(cast_unless_same<element_t<Y>>(unmarked(u)));
+  const auto result = in_gradient_type(
       make_node<element_t<decltype(x)>>(y.name(), op::CallRule<Rule>{{}, with.rule}, x.shape(), upstream));
+  if constexpr (!W::marks) {
+    return result;
+  } else if constexpr (U::rank == rank_of<decltype(x)>) {
+    return on_upstream<fn::MarkZerosLike>(
+        result, switched(x.shape() == u.shape(), cast_upstream<element_t<decltype(result)>>(u), x.shape()));
+  } else {
+    return with_marked_zeros(result);
+  }
 }
 
 /// Where the rule's argument comes from. Unlike a temporary it is a tensor, which the rule may keep.

@@ -1,0 +1,155 @@
+#pragma once
+
+// The gradient of a matrix product is another. A library multiplies every term and loses the sign of a zero, so a pass
+// over its result then mends the elements in which an absent upstream matters: those that are NaN, and those that are
+// 0.
+
+#include <segue/grad/chain.hpp>
+#include <segue/matmul/device.hpp>
+#include <segue/matmul/host.hpp>
+#include <segue/matmul/node.hpp>
+
+namespace segue::detail::inline SEGUE_TARGET {
+namespace op {
+
+/// A `MatrixProduct` whose terms are those of `chain`.
+template <ProductForm Form>
+struct ChainedProduct : Stage {
+  Zeros of_a;
+  Zeros of_b;
+  bool marks;
+};
+
+}  // namespace op
+
+/// Transposes a matrix, or each of a stack.
+template <class N>
+auto transposed_matrices(const N& node) {
+  constexpr int last = N::rank - 1;
+  const auto swapped =
+      replace_axes<last - 1, 2>(node.shape(), shape(extent_at<last>(node.shape()), extent_at<last - 1>(node.shape())));
+  if constexpr (last == 1) {
+    return arrange_node<1, 0>({"transpose", "Transpose"}, node, swapped);
+  } else {
+    return arrange_node<0, 2, 1>({"transpose", "Transpose"}, node, swapped);
+  }
+}
+
+/// `of_other` is what the zeros of the factor that is not operand `I` mean.
+template <int I, ProductForm Form, bool Marks, class U, class A, class B, class... Ids>
+auto pull_back_product(Name name, Zeros of_other, const U& u, const A& a, const B& b, const Ids&... ids) {
+  using T = element_t<U>;
+  using ByRows = op::ChainedProduct<ProductForm::by_rows>;
+  if constexpr (Form == ProductForm::by_rows && I == 0) {
+    return make_node<T>(name, ByRows{{}, Zeros::marked, of_other, Marks}, a.shape(), u, transposed_matrices(b), ids...);
+  } else if constexpr (Form == ProductForm::by_rows) {
+    return make_node<T>(name, op::ChainedProduct<ProductForm::over_rows>{{}, of_other, Zeros::marked, Marks}, b.shape(),
+                        a, u, ids...);
+  } else if constexpr (I == 0) {
+    return make_node<T>(name, ByRows{{}, of_other, Zeros::marked, Marks}, a.shape(), b, transposed_matrices(u), ids...);
+  } else {
+    return make_node<T>(name, ByRows{{}, of_other, Zeros::marked, Marks}, b.shape(), a, u, ids...);
+  }
+}
+
+template <int I, ProductForm Form, class W, class U, class Y>
+auto pull_back_product(const W& way, bool is_other_marked, const U& u, const Y& y) {
+  const Zeros of_other = is_other_marked ? Zeros::marked : way.others ? Zeros::computed : Zeros::constant;
+  return hana::unpack(y.operands(), [&](const auto&... below) {
+    return pull_back_product<I, Form, W::marks>(y.name(), of_other, u, below...);
+  });
+}
+
+template <int I, ProductForm Form, class W, class U, class Y>
+auto pull_back(op::MatrixProduct<Form> /*op*/, const W& way, const U& u, const Y& y) {
+  return pull_back_product<I, Form>(way, false, u, y);
+}
+
+template <int I, ProductForm Form, class W, class U, class Y>
+auto pull_back(op::ChainedProduct<Form> product, const W& way, const U& u, const Y& y) {
+  return pull_back_product<I, Form>(way, (I == 0 ? product.of_b : product.of_a) == Zeros::marked, u, y);
+}
+
+/// Mends one row of the result. `b` has an axis of segments in the form `by_rows`.
+template <ProductForm Form, class A, class B>
+struct MendRow {
+  using T = value_t<A>;
+  static constexpr bool is_by_rows = Form == ProductForm::by_rows;
+
+  op::ChainedProduct<Form> product;
+  ProductSizes sizes;
+  A a;
+  B b;
+  T* result;
+
+  /// In the form `by_rows`, `row` is a position of the grouping.
+  SEGUE_INLINE void operator()(index_t row) const {
+    const Grouping& grouping = sizes.grouping;
+    T* const elements = result + (is_by_rows ? grouping.entry(row) : row) * sizes.b_width;
+    int suspects = 0;
+    for (index_t column = 0; column < sizes.b_width; ++column) suspects |= int{is_suspect(elements[column])};
+    if (suspects != 0) mend(row, elements);
+  }
+
+ private:
+  SEGUE_INLINE bool is_suspect(T element) const {
+    return product.marks ? !(simd::fabs(element) > 0) : simd::is_nan(element);
+  }
+  SEGUE_INLINE static bool cuts(Zeros zeros, T factor) {
+    return zeros == Zeros::marked ? is_absent(factor) : zeros == Zeros::constant && factor == 0;
+  }
+
+  SEGUE_FUNCTION SEGUE_NOINLINE void mend(index_t row, T* elements) const {
+    const Grouping& grouping = sizes.grouping;
+    const index_t segment = is_by_rows ? grouping.segment_at(row, 0, grouping.segments) : row / sizes.a_width;
+    const Range terms = is_by_rows ? Range{0, row < grouping.kept() ? sizes.a_width : 0} : grouping.positions(segment);
+    // Most rows that come here take no part at all, and this finds that out once.
+    index_t first = terms.first;
+    while (first < terms.end() && cuts(product.of_a, left(row, first))) ++first;
+
+    for (index_t column = 0; column < sizes.b_width; ++column) {
+      if (!is_suspect(elements[column])) continue;
+      const bool is_zero = elements[column] == 0;
+      double total = 0;
+      bool is_present = false;
+      for (index_t term = first; term < terms.end() && !(is_zero && is_present) && !simd::is_nan(total); ++term) {
+        const T from_a = left(row, term);
+        const T from_b = right(segment, term, column);
+        if (cuts(product.of_a, from_a) || cuts(product.of_b, from_b)) continue;
+        is_present = true;
+        if (!is_zero) total += static_cast<double>(simd::multiply(from_a, from_b));
+      }
+      elements[column] = is_present || !product.marks ? as_computed(static_cast<T>(total)) : static_cast<T>(absent());
+    }
+  }
+
+  SEGUE_INLINE T left(index_t row, index_t term) const {
+    return is_by_rows ? a.get({sizes.grouping.entry(row), term})
+                      : a.get({sizes.grouping.entry(term), row % sizes.a_width});
+  }
+
+  SEGUE_INLINE T right([[maybe_unused]] index_t segment, index_t term, index_t column) const {
+    if constexpr (is_by_rows) {
+      return b.get({segment, term, column});
+    } else {
+      return b.get({sizes.grouping.entry(term), column});
+    }
+  }
+};
+
+template <class AnyCall, ProductForm Form, class N>
+void run_stage(AnyCall& call, op::ChainedProduct<Form> product, const N& node, element_t<N>* result) {
+  // The call knows nodes by their addresses, which must not be given to others.
+  const auto& plain = call.remember({}, hana::unpack(node.operands(), [&](const auto&... below) {
+                                      return product_node<Form>(node.name(), node.shape(), below...);
+                                    }));
+  store_stage(call, plain, result);
+  if (node.size() == 0) return;
+  const ProductSizes sizes = sizes_of(plain.op(), plain);
+  auto a = lower(call, operand<0>(node));
+  auto b = with_rank<(Form == ProductForm::by_rows ? 3 : 2)>(lower(call, operand<1>(node)));
+  for_each(call, {"mend", "finds the terms of a product's gradient that take no part"}, node.size() / sizes.b_width,
+           MendRow<Form, decltype(a), decltype(b)>{product, sizes, a, b, result}, ceil_div(sizes.b_width, 4));
+}
+
+}  // namespace segue::detail::inline SEGUE_TARGET
