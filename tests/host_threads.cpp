@@ -131,7 +131,7 @@ TEST_CASE("The largest buffers of every schedule fit a stack of 128 kB") {
   }
 }
 
-TEST_CASE("Calls work inside a host kernel, or say why not") {
+TEST_CASE("Calls work inside a host kernel") {
   for (const index_t count : {8, 200'000}) {
     const std::vector<float> values(static_cast<std::size_t>(count), 1);
     const auto sums = sg::unsorted_segment_sum(sg::wrap(values), sg::arange(count) % 2, 2);
@@ -148,11 +148,7 @@ TEST_CASE("Calls work inside a host kernel, or say why not") {
 
 #ifdef KOKKOS_ENABLE_OPENMP
     const auto evaluate = [&](int) {
-      try {
-        if (sg::eval<Host>(sums)(0) == half) ++right;
-      } catch (const sg::Error& error) {
-        if (KOKKOS_VERSION >= 40400 && occurrences(error.what(), "inside a Kokkos kernel") == 1) ++right;
-      }
+      if (sg::eval<Host>(sums)(0) == half) ++right;
     };
     Kokkos::parallel_for(Kokkos::RangePolicy<Host>(0, 4), evaluate);
     CHECK(right == 8);

@@ -22,17 +22,7 @@ class OutOfMemory final : public std::bad_alloc {
   std::shared_ptr<const std::string> message_;
 };
 
-}  // namespace
-
-void* allocate_host(std::string_view label, std::size_t bytes) {
-  void* const data = ::operator new(bytes, line_alignment, std::nothrow);
-  if (data == nullptr) throw OutOfMemory(std::string(label) + ": cannot allocate " + std::to_string(bytes) + " bytes");
-  advise_huge_pages(data, bytes);
-  return data;
-}
-
-void free_host(void* data) noexcept { ::operator delete(data, line_alignment); }
-
+/// Asks for huge pages under a large, untouched block. Faulting it in page by page can cost more than a kernel.
 void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t worthwhile_bytes = std::size_t{4} << 20U;
@@ -43,5 +33,16 @@ void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t
   madvise(data, bytes / page * page, MADV_HUGEPAGE);
 #endif
 }
+
+}  // namespace
+
+void* allocate_host(std::string_view label, std::size_t bytes) {
+  void* const data = ::operator new(bytes, line_alignment, std::nothrow);
+  if (data == nullptr) throw OutOfMemory(std::string(label) + ": cannot allocate " + std::to_string(bytes) + " bytes");
+  advise_huge_pages(data, bytes);
+  return data;
+}
+
+void free_host(void* data) noexcept { ::operator delete(data, line_alignment); }
 
 }  // namespace segue::detail

@@ -2,16 +2,19 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <exception>
 #include <memory>
 #include <segue/core/element.hpp>
+#include <segue/core/host_launch.hpp>
 #include <segue/core/host_memory.hpp>
 #include <segue/core/kokkos.hpp>
 #include <segue/core/memory_cache.hpp>
 #include <segue/core/owner.hpp>
+#include <segue/core/owning_view.hpp>
 #include <string>
+#include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -42,74 +45,101 @@ auto with_room(const Make& make) {
     return make();
   } catch (const std::exception&) {
     const auto caches = default_caches();
-    if (std::ranges::none_of(caches, &MemoryCache::bytes_held) || is_inside_kernel()) throw;
+    if (std::ranges::none_of(caches, &MemoryCache::bytes_held)) throw;
     for (MemoryCache* cache : caches) cache->release();
     return make();
   }
 }
 
-/// The one place that allocates a View: on the device of an instance, if one is given. Numbers are left uninitialised,
-/// so the thread that writes a page touches it first.
-template <class View, int Rank, class... Instance>
-View allocate(const char* operation, const std::string& label, const Index<Rank>& extents,
-              const Instance&... instance) {
-  using T = typename View::value_type;
-  require_initialized(operation);
-  if (is_inside_kernel()) {
-    throw_error(operation,
-                "a new tensor or plan cannot be made inside a Kokkos kernel, where freeing it would wait for ever; "
-                "make it outside, and fill it with assign()");
-  }
-  if constexpr (Text<T>) {
-    return make_view<View>(operation, label, extents);
-  } else {
-    const auto properties = Kokkos::view_alloc(Kokkos::WithoutInitializing, label, instance...);
-    View view = with_room([&] { return make_view<View>(operation, properties, extents); });
-    if constexpr (std::is_same_v<typename View::memory_space, Kokkos::HostSpace>) {
-      advise_huge_pages(view.data(), view.size() * sizeof(T));
-    }
-    return view;
-  }
-}
+/// The user's own work may use a tensor, but never a temporary.
+enum class MemoryUse { temporary, tensor };
 
-/// Host memory for the length of a call. It is no View, since freeing one waits for the kernels of every instance.
+/// Uninitialised bytes, or empty strings, in host memory.
+template <class Unit>
 class HostBlock {
  public:
-  HostBlock(const std::string& label, std::size_t bytes) : data_(allocate_host(label, bytes), &free_host) {
-    if (bytes <= max_unreported_bytes || !Kokkos::Tools::profileLibraryLoaded()) return;
-    label_ = label;
-    reported_bytes_ = bytes;
-    Kokkos::Tools::allocateData(space(), label_, data(), bytes);
+  HostBlock(const std::string& label, std::size_t bytes, MemoryUse use)
+      : data_(allocate_host(label, bytes), &free_host), bytes_(bytes), use_(use) {
+    is_reported_ = (use == MemoryUse::tensor || bytes > max_unreported_bytes) && Kokkos::Tools::profileLibraryLoaded();
+    if (is_reported_) {
+      label_ = label;
+      Kokkos::Tools::allocateData(space(), label_, data(), bytes);
+    }
+    if constexpr (Text<Unit>) std::uninitialized_default_construct_n(static_cast<Unit*>(data()), bytes / sizeof(Unit));
   }
   HostBlock(const HostBlock&) = delete;
   HostBlock& operator=(const HostBlock&) = delete;
   ~HostBlock() {
-    if (reported_bytes_ > 0) Kokkos::Tools::deallocateData(space(), label_, data(), reported_bytes_);
+    // As with any View, the user may drop a tensor while a device is still copying it.
+    if (use_ == MemoryUse::tensor && Kokkos::is_initialized()) fence_queues();
+    if constexpr (Text<Unit>) std::destroy_n(static_cast<Unit*>(data()), bytes_ / sizeof(Unit));
+    if (is_reported_) Kokkos::Tools::deallocateData(space(), label_, data(), bytes_);
   }
 
   void* data() const { return data_.get(); }
 
  private:
-  /// Telling a tool costs more than all the work on a small input.
+  /// Telling a tool of a temporary costs more than all the work on a small input.
   static constexpr std::size_t max_unreported_bytes = 1024;
 
   static Kokkos::Tools::SpaceHandle space() { return Kokkos::Tools::make_space_handle(Kokkos::HostSpace::name()); }
 
   std::unique_ptr<void, void (*)(void*)> data_;
+  std::size_t bytes_;
+  MemoryUse use_;
+  bool is_reported_ = false;
   std::string label_;
-  std::size_t reported_bytes_ = 0;
 };
 
-/// Uninitialised numbers, or empty strings, in host memory.
+/// Uninitialised numbers, or empty strings, in host memory. The thread that writes a page of numbers touches it first.
 template <class T>
-Buffer<T> host_array(const char* operation, const std::string& label, index_t count) {
+Buffer<T> host_array(const char* operation, const std::string& label, index_t count,
+                     MemoryUse use = MemoryUse::temporary) {
+  using Block = HostBlock<std::conditional_t<Text<T>, T, char>>;
   const std::size_t bytes = checked_bytes(operation, Index<1>{count}, sizeof(T));
-  if constexpr (Text<T>) {
-    auto* const strings = new std::vector<T>(static_cast<std::size_t>(count));
-    return {strings->data(), Owner::adopting(strings)};
+  const auto* const block = with_room([&] { return new Block(label, bytes, use); });
+  return {static_cast<T*>(block->data()), Owner::adopting(block)};
+}
+
+/// The one place that allocates a View: on the device of an instance, if one is given. Numbers are left uninitialised.
+template <class View, int Rank, class... Instance>
+View allocate(const char* operation, const std::string& label, const Index<Rank>& extents,
+              [[maybe_unused]] const Instance&... instance) {
+  using T = typename View::non_const_value_type;
+  require_initialized(operation);
+  if constexpr (std::is_same_v<typename View::memory_space, Kokkos::HostSpace>) {
+    require_view_extents(operation, extents, sizeof(T));
+    Buffer<T> memory = host_array<T>(operation, label, product(extents), MemoryUse::tensor);
+    return owning_view(make_view<View>(operation, memory.data, extents), label, std::move(memory.owner));
+  } else if constexpr (Text<T>) {
+    return make_view<View>(operation, label, extents);
   } else {
-    const auto* const block = with_room([&] { return new HostBlock(label, bytes); });
-    return {static_cast<T*>(block->data()), Owner::adopting(block)};
+    const auto properties = Kokkos::view_alloc(Kokkos::WithoutInitializing, label, instance...);
+    return with_room([&] { return make_view<View>(operation, properties, extents); });
+  }
+}
+
+/// Sets new memory to zero, and waits. `Kokkos::deep_copy` with no instance would fence them all.
+template <class MemorySpace>
+void fill_zeros(void* data, std::size_t bytes) {
+  using Space = typename MemorySpace::execution_space;
+  char* const first = static_cast<char*>(data);
+  const Space instance;
+  if constexpr (can_access<Space, Kokkos::HostSpace>) {
+    constexpr std::size_t bytes_worth_a_worker = std::size_t{256} << 10U;
+    const std::size_t worthwhile = bytes / bytes_worth_a_worker;
+    // The caller named no instance, so it must not wait its turn on this one.
+    if (worthwhile < 2 || !is_host_idle()) return void(std::memset(first, 0, bytes));
+    const std::size_t workers = std::min(worthwhile, static_cast<std::size_t>(available_workers(instance)));
+    launch_workers(instance, "segue::zeros", static_cast<int>(workers), [&](int worker) {
+      const auto start = [&](int part) {
+        return std::min(bytes, (bytes / workers + 1) * static_cast<std::size_t>(part));
+      };
+      std::memset(first + start(worker), 0, start(worker + 1) - start(worker));
+    });
+  } else {
+    Kokkos::deep_copy(instance, Kokkos::View<char*, MemorySpace, Kokkos::MemoryUnmanaged>(first, bytes), char{});
+    fence(instance);
   }
 }
 

@@ -1,15 +1,13 @@
 #pragma once
 
-// Everything that differs between Kokkos 3.4, 4 and 5, and between its back ends, is in this header.
+// Everything that differs between Kokkos 3.4, 4 and 5, and between its back ends, is in this header, in
+// host_launch.hpp or in owning_view.hpp.
 
 #include <Kokkos_Core.hpp>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
 #include <segue/core/array.hpp>
 #include <segue/core/error.hpp>
-#include <thread>
 #include <type_traits>
 
 namespace segue::detail {
@@ -39,36 +37,6 @@ inline constexpr bool is_asynchronous = false;
 #ifdef KOKKOS_ENABLE_HPX
 template <>
 inline constexpr bool is_asynchronous<Kokkos::Experimental::HPX> = true;
-#endif
-
-// Since Kokkos 4.4 a host kernel holds a lock on its instance. A launch or a fence on that instance waits for the lock,
-// and freeing any View waits for those of all instances. From inside the kernel, each would wait for ever.
-
-/// Whether this thread can hand a kernel to an instance, or must do the work itself.
-template <class Space>
-bool can_launch(const Space& /*instance*/) {
-  return true;
-}
-
-#if KOKKOS_VERSION >= 40400 && defined(KOKKOS_ENABLE_OPENMP)
-inline bool can_launch(const Kokkos::OpenMP& instance) {
-  // Nested regions are how one runs the parts of `partition_space` side by side.
-  return omp_get_level() == 0 || (omp_get_level() < omp_get_max_active_levels() && instance != Kokkos::OpenMP{});
-}
-
-/// Only the lock tells a kernel from the user's own parallel region, where other threads hold it for a moment at most.
-inline bool is_inside_kernel() {
-  if (omp_get_level() == 0) return false;
-  const Kokkos::OpenMP instance;
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(50);
-  while (!std::unique_lock(instance.impl_internal_space_instance()->m_instance_mutex, std::try_to_lock)) {
-    if (std::chrono::steady_clock::now() > deadline) return true;
-    std::this_thread::yield();
-  }
-  return false;
-}
-#else
-inline bool is_inside_kernel() { return false; }
 #endif
 
 /// Kokkos itself would abort.
@@ -122,6 +90,25 @@ template <class Space>
 inline constexpr bool is_device = !can_access<Space, Kokkos::HostSpace>;
 #endif
 
+template <class Space>
+void fence_instances_if_queued() {
+  if constexpr (is_asynchronous<Space> || !can_access<Space, Kokkos::HostSpace>) {
+    if constexpr (requires { Space::impl_static_fence("segue::fence"); }) {
+      Space::impl_static_fence("segue::fence");
+    } else {
+      Space::impl_static_fence();
+    }
+  }
+}
+
+/// Waits for every instance whose work can outlast the call that launched it. `Kokkos::fence()` would also wait for the
+/// other host kernels, and the caller may be inside one.
+inline void fence_queues() {
+  fence_instances_if_queued<Kokkos::DefaultExecutionSpace>();
+  if constexpr (!std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>)
+    fence_instances_if_queued<Kokkos::DefaultHostExecutionSpace>();
+}
+
 template <class T, int Rank>
 struct DynamicData : DynamicData<T*, Rank - 1> {};
 template <class T>
@@ -131,16 +118,6 @@ struct DynamicData<T, 0> {
 
 template <class T, int Rank, class Layout, class MemorySpace>
 using DynamicView = Kokkos::View<typename DynamicData<T, Rank>::type, Layout, MemorySpace>;
-
-/// `view`, which lies in the memory of `owner`, as one more user of that memory. A subview could not change the rank.
-template <class View, class Owning>
-View owning_with(const Owning& owner, const View& view) {
-  if constexpr (requires { owner.data_handle(); }) {
-    return View(owner.data_handle(), view.mapping());
-  } else {
-    return View(owner.impl_track(), view.impl_map());
-  }
-}
 
 /// Before Kokkos 5, a View of rank 3 or more keeps each extent in 32 bits and cuts a larger one in silence.
 template <int Rank>

@@ -3,16 +3,15 @@
 #include <array>
 #include <cstddef>
 #include <limits>
-#include <mutex>
+#include <memory>
 #include <segue/core/function_ref.hpp>
 #include <segue/core/index.hpp>
 #include <segue/core/owner.hpp>
-#include <vector>
 
 namespace segue::detail {
 
-/// Keeps a share of each block that it hands out. A block is idle, and is handed out again, once no other share is
-/// left.
+/// Lends blocks of memory. A block comes back, to be lent again, when the last copy of its borrower's `Owner` has gone.
+/// That may be on any thread, and after the cache itself has gone.
 class MemoryCache {
  public:
   /// Blocks of one kind differ only in their length.
@@ -22,27 +21,28 @@ class MemoryCache {
     std::size_t element_bytes;
     /// How many times too large a block may be. It is lost to other uses for as long as it is held.
     index_t max_excess = 2;
-
-    bool operator==(const Kind&) const = default;
   };
 
   struct Block : Buffer<void> {
-    /// For memory that is shared in a way of its own, as a View's is.
-    bool (*has_other_users)(const Owner& owner) = nullptr;
     bool is_reused = false;
   };
 
-  MemoryCache() = default;
+  MemoryCache() : MemoryCache(std::numeric_limits<std::size_t>::max()) {}
   /// A frugal cache adds no headroom to a block, and before it makes one it frees as many idle bytes. So it never holds
   /// more than its users once did.
-  explicit MemoryCache(std::size_t max_bytes, bool is_frugal = false) : max_bytes_(max_bytes), is_frugal_(is_frugal) {}
+  explicit MemoryCache(std::size_t max_bytes, bool is_frugal = false);
+  MemoryCache(const MemoryCache&) = delete;
+  MemoryCache& operator=(const MemoryCache&) = delete;
+  ~MemoryCache();
 
   /// An idle block with room for `length` elements, or else a new one from `make`. If that throws, the idle blocks are
   /// freed and it is tried once more.
-  Block take(const Kind& kind, index_t length, FunctionRef<Block(index_t length)> make);
+  Block take(const Kind& kind, index_t length, FunctionRef<Buffer<void>(index_t length)> make);
 
   bool contains(const void* address) const;
   std::size_t bytes_held() const;
+  /// How often a search has looked at a block so far. Tests count this in place of time.
+  std::size_t looks() const;
 
   /// Frees idle blocks, the longest unused first, until at least `bytes` have gone.
   void release(std::size_t bytes = std::numeric_limits<std::size_t>::max());
@@ -50,23 +50,10 @@ class MemoryCache {
   void close();
 
  private:
-  struct Entry {
-    Kind kind;
-    index_t length;
-    Block block;
+  class Stock;
 
-    std::size_t bytes() const { return static_cast<std::size_t>(length) * kind.element_bytes; }
-    bool is_idle() const;
-  };
-
-  Block take_idle(const Kind& kind, index_t length);
-  void add(const Entry& entry);
-
-  mutable std::mutex mutex_;
-  std::size_t max_bytes_ = std::numeric_limits<std::size_t>::max();
-  bool is_frugal_ = false;
-  /// The one that was handed out longest ago comes first.
-  std::vector<Entry> entries_;
+  std::shared_ptr<Stock> stock_;
+  bool is_frugal_;
 };
 
 /// What calls on a device use if they are given no context.
@@ -74,7 +61,7 @@ MemoryCache& default_cache();
 
 /// The same on a host, whose allocator keeps smaller blocks itself, but takes fresh pages for each one of this size.
 inline constexpr index_t min_host_cached_bytes = index_t{16} << 20U;
-// These are two, since freeing a result waits for every instance, and a call that only makes temporaries must not.
+// These are two, since freeing a result waits for any device, and a call that only makes temporaries must not.
 MemoryCache& host_result_cache();
 MemoryCache& host_scratch_cache();
 

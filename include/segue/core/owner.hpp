@@ -26,7 +26,6 @@ class Owner {
   }
 
   const void* get() const noexcept { return object_.get(); }
-  bool is_shared() const noexcept { return object_.use_count() > 1; }
 
  private:
   Owner(const void* object, void (*deleter)(const void*));

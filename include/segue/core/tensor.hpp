@@ -39,10 +39,7 @@ class Tensor {
   /// Allocates zeros.
   explicit Tensor(const S& shape) : Tensor("segue::tensor", shape) {}
   Tensor(const std::string& label, const S& shape) : Tensor(detail::Uninitialized{}, "Tensor", label, shape) {
-    if constexpr (!detail::Text<value_type>) {
-      using Bytes = Kokkos::View<char*, memory_space, Kokkos::MemoryUnmanaged>;
-      Kokkos::deep_copy(Bytes(reinterpret_cast<char*>(data()), view_.size() * sizeof(T)), char{});
-    }
+    if constexpr (!detail::Text<value_type>) detail::fill_zeros<memory_space>(data(), view_.size() * sizeof(T));
   }
 
   Tensor(detail::Uninitialized /*tag*/, const char* operation, const std::string& label, const S& shape)

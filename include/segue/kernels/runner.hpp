@@ -69,14 +69,14 @@ Runner<typename On::execution_space> runner_of(const On& on) {
 /// Memory for a temporary, which must be held until the work on it is complete or is ahead in the instance's queue.
 template <class Space>
 Buffer<void> new_bytes(const Runner<Space>& runner, const std::string& label, index_t bytes) {
-  const auto make = [&](index_t size) -> MemoryCache::Block {
+  const auto make = [&](index_t size) -> Buffer<void> {
     if constexpr (can_access<Space, Kokkos::HostSpace>) {
       Buffer<char> memory = host_array<char>("allocate", label, size);
-      return {{memory.data, std::move(memory.owner)}};
+      return {memory.data, std::move(memory.owner)};
     } else {
       const auto view = allocate<Kokkos::View<char*, typename Space::memory_space>>("allocate", label, Index<1>{size},
                                                                                     runner.instance);
-      return {{view.data(), Owner::of(view)}};
+      return {view.data(), Owner::of(view)};
     }
   };
   MemoryCache* const cache = cache_for(runner, bytes, 1, &host_scratch_cache);
@@ -86,7 +86,7 @@ Buffer<void> new_bytes(const Runner<Space>& runner, const std::string& label, in
   return cache->take({&type_tag<typename Space::memory_space>, device_of(runner.instance), 1, max_excess}, bytes, make);
 }
 
-/// A row-major View for the user. One from a cache lies in a longer, flat View, whose count of users it shares.
+/// A row-major View for the user. One from a cache lies in a longer, flat View, which goes back with its last user.
 template <class View, class Space, int Rank>
 View new_view(const Runner<Space>& runner, const char* operation, const std::string& label,
               const Index<Rank>& extents) {
@@ -101,24 +101,20 @@ View new_view(const Runner<Space>& runner, const char* operation, const std::str
       return allocate<Wanted>(operation, label, wanted);
     }
   };
-  if (cache == nullptr || Text<T> || (is_by_default && (!is_own || is_inside_kernel())))
+  if (cache == nullptr || Text<T> || !can_have_owner<typename View::memory_space> || (is_by_default && !is_own))
     return fresh(std::type_identity<View>{}, extents);
 
   using Flat = DynamicView<T, 1, Kokkos::LayoutRight, typename View::memory_space>;
   require_view_extents(operation, extents, sizeof(T));
-  const auto make = [&](index_t length) -> MemoryCache::Block {
+  const auto make = [&](index_t length) -> Buffer<void> {
     const Flat flat = fresh(std::type_identity<Flat>{}, Index<1>{length});
-    return {{flat.data(), Owner::of(flat)},
-            [](const Owner& kept) { return static_cast<const Flat*>(kept.get())->use_count() > 1; }};
+    return {flat.data(), Owner::of(flat)};
   };
-  const MemoryCache::Block block =
+  MemoryCache::Block block =
       cache->take({&type_tag<Flat>, device_of(runner.instance), sizeof(T)}, product(extents), make);
-  // A program that knows of no cache may drop a tensor while its own kernel reads it on any instance, since freeing
-  // waits.
-  if (block.is_reused && is_by_default) Kokkos::fence();
-
-  const Flat& flat = *static_cast<const Flat*>(block.owner.get());
-  return owning_with(flat, make_view<View>(operation, flat.data(), extents));
+  // A program that knows of no cache may drop a tensor while its own work on it is in any queue, since freeing waits.
+  if (block.is_reused && is_by_default) fence_queues();
+  return owning_view(make_view<View>(operation, static_cast<T*>(block.data), extents), label, std::move(block.owner));
 }
 
 template <class AnyTensor, Executor On>

@@ -16,15 +16,16 @@ auto plan_ids_node(const Owner& plan) {
 template <class MemorySpace>
 index_t kept_entries(const Plan& plan) {
   if (!plan.may_drop) return plan.grouping.entries;
-  if constexpr (Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible &&
-                !is_device<Kokkos::DefaultExecutionSpace>) {
+  // The plan may be from a deferred call on any instance.
+  if constexpr (is_device<Kokkos::DefaultExecutionSpace>) fence_queues();
+  if constexpr (Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible) {
     return plan.grouping.kept();
   } else {
-    // The plan may be from a deferred call on any instance.
-    Kokkos::fence();
+    const typename MemorySpace::execution_space instance;
     index_t kept = 0;
     const index_t* const last_offset = plan.grouping.offsets + plan.grouping.segments;
-    Kokkos::deep_copy(kept, Kokkos::View<const index_t, MemorySpace, Kokkos::MemoryUnmanaged>(last_offset));
+    Kokkos::deep_copy(instance, kept, Kokkos::View<const index_t, MemorySpace, Kokkos::MemoryUnmanaged>(last_offset));
+    fence(instance);
     return kept;
   }
 }

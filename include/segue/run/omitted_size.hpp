@@ -17,7 +17,7 @@ DefaultSpaceFor<Ids> reader_of(const char* operation) {
   using Default = DefaultSpaceFor<Ids>;
   auto reader = default_instance<Default>(operation);
   // A kernel on any instance may still be writing the ids.
-  if constexpr (is_device<Default> || is_asynchronous<Default>) Kokkos::fence();
+  if constexpr (is_device<Default> || is_asynchronous<Default>) fence_queues();
   return reader;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <segue/core/kokkos.hpp>
+#include <segue/core/host_launch.hpp>
 #include <segue/kernels/host/check.hpp>
 #include <segue/kernels/host/epilogue.hpp>
 #include <segue/kernels/host/group.hpp>
@@ -19,7 +19,7 @@ class HostCallOn final : public HostCall {
   using Backend = HostCall;
 
   explicit HostCallOn(const Runner<Space>& runner, Trace* trace = nullptr)
-      : HostCall(trace, can_launch(runner.instance) ? concurrency(runner.instance) : 1), runner_(runner) {
+      : HostCall(trace, available_workers(runner.instance)), runner_(runner) {
     // Small work runs on the calling thread, so it must not overtake what the instance still has to do.
     if (is_asynchronous<Space> && trace == nullptr) fence(runner_.instance);
   }
@@ -31,12 +31,7 @@ class HostCallOn final : public HostCall {
   Buffer<void> allocate(const std::string& label, index_t bytes) override { return new_bytes(runner_, label, bytes); }
 
   void launch(const std::string& label, int workers, FunctionRef<void(int)> worker) override {
-    // A launch of one worker does nothing but tell a tool, and from inside a kernel it would never start.
-    if (workers == 1 && !(Kokkos::Tools::profileLibraryLoaded() && can_launch(runner_.instance))) return worker(0);
-    const auto policy =
-        Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>(runner_.instance, 0, workers).set_chunk_size(1);
-    Kokkos::parallel_for(label, policy, worker);
-    if (is_asynchronous<Space>) fence(runner_.instance);
+    launch_workers(runner_.instance, label, workers, worker);
   }
 
   const Runner<Space>& runner_;
