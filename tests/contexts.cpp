@@ -2,12 +2,16 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <cstddef>
+#include <iostream>
 #include <optional>
 #include <segue/segue.hpp>
+#include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/errors.hpp"
+#include "support/explained.hpp"
 #include "support/matrix.hpp"
 #include "support/random.hpp"
 #include "support/recorder.hpp"
@@ -51,11 +55,23 @@ std::string message_of(const Action& action) {
   return "";
 }
 
-/// Whether a deferred call throws nothing, and `finish` then throws what the call would have.
+template <class Action>
+std::string standard_error_of(const Action& action) {
+  std::ostringstream text;
+  std::streambuf* const usual = std::cerr.rdbuf(text.rdbuf());
+  action();
+  std::cerr.rdbuf(usual);
+  return text.str();
+}
+
+/// Whether a deferred call throws nothing, and `finish` then throws what the call would have, or the destructor prints
+/// that.
 template <class Call>
 Verdict defers_its_error(const Call& call) {
   const std::string usual = message_of([&] { call(Space{}); });
   if (usual.empty()) return {"the call does not fail"};
+  const std::string printed = standard_error_of([&] { call(sg::Context(Space{}, sg::deferred)); });
+  if (!printed.ends_with(usual + "\n")) return {"the destructor printed \"" + printed + "\""};
   const sg::Context context(Space{}, sg::deferred);
   call(context);
   const std::string late = message_of([&] { context.finish(); });
@@ -219,16 +235,78 @@ TEST_CASE("A deferred context keeps its operands until their work is done, and i
   const auto out = vector_of<float>({0, 0, 0});
   const auto users = [&] { return x.view().use_count() + out.view().use_count(); };
   const int alone = users();
-  {
+  standard_error_of([&] {
     const sg::Context context(Space{}, sg::deferred);
     for (int i = 0; i < 5; ++i) sg::assign(context, out, x * 2);
     CHECK(users() == alone + (on_device ? 2 : 0));
     context.finish();
     CHECK(users() == alone);
     sg::assign(context, out, sg::gather(x, sg::arange(3) + 1));
-  }
+  });
   CHECK(users() == alone);
   CHECK(equals(out, {2, 4, 8}));
+}
+
+TEST_CASE("A deferred context prints an error once, and only if finish has not thrown it") {
+  const auto bad = sg::gather(vector_of<float>({1, 2, 4}), sg::arange(3) + 1);
+  const auto fresh = [] { return sg::Context(Space{}, sg::deferred); };
+  auto context = fresh();
+  sg::eval(context, bad);
+  auto moved = fresh();
+  CHECK(standard_error_of([&] { moved = std::move(context); }).empty());
+  const std::string printed = standard_error_of([&] { moved = fresh(); });
+  CHECK(occurrences(printed, "value 3") == 1);
+
+  sg::eval(moved, bad);
+  CHECK(throws<sg::IndexError>([&] { moved.finish(); }));
+  sg::eval(moved, sg::gather(sg::arange(3), sg::arange(3)));
+  CHECK(standard_error_of([&] { moved = fresh(); }).empty());
+}
+
+TEST_CASE("A call on a context looks at few blocks and allocates none, however many results are or were alive") {
+  constexpr std::size_t count = 2000;
+  constexpr std::size_t calls = 200;
+  // A few searches of a balanced tree, where one scan would look at `count`.
+  constexpr std::size_t max_looks = 100;
+  for (const std::size_t sizes : {1U, 1500U}) {
+    CAPTURE(sizes);
+    const sg::Context context(Space{}, sg::deferred);
+    const sg::detail::MemoryCache& cache = *context.runner().cache;
+    const auto make = [&](std::size_t i) { return sg::eval(context, sg::arange(1 + i % sizes)); };
+    std::vector<decltype(make(0))> kept(count);
+    for (std::size_t i = 0; i < count; ++i) kept[i] = make(i);
+    CHECK(cache.looks() < count * max_looks);
+
+    const auto is_steady = [&](const auto& step) {
+      step(0);
+      const std::size_t before = cache.looks();
+      const Recording recording = record([&] {
+        for (std::size_t i = 0; i < calls; ++i) step(i * 997 % count);
+      });
+      return recording.bytes("segue::") == 0 && cache.looks() - before < calls * max_looks;
+    };
+    CHECK(is_steady([&](std::size_t) { make(0); }));
+    CHECK(is_steady([&](std::size_t i) { sg::assign(context, kept[i], 1); }));
+    CHECK(is_steady([&](std::size_t i) {
+      kept[i] = {};
+      kept[i] = make(i);
+    }));
+    kept.clear();
+    CHECK(is_steady(make));
+  }
+}
+
+TEST_CASE("A context holds a bounded number of blocks, and the others stay with their tensors") {
+  const sg::Context context(Space{});
+  std::vector kept{sg::eval(context, sg::arange(2))};
+  const std::size_t one = context.bytes_held();
+  for (int i = 1; i < 3000; ++i) kept.push_back(sg::eval(context, sg::arange(2) + i));
+  CHECK(equals(kept.front(), {0, 1}));
+  CHECK(kept.back().view().label() == "segue::result");
+  kept.clear();
+  CHECK(context.bytes_held() == 2048 * one);
+  context.release();
+  CHECK(context.bytes_held() == 0);
 }
 
 TEST_CASE("A deferred context keeps all of a plan whose offsets it has read too") {
@@ -282,7 +360,7 @@ TEST_CASE("A cache lets go of its oldest blocks past its bound") {
   const auto take = [&](index_t bytes) {
     return cache.take({nullptr, 0, 1}, bytes, [](index_t size) {
       const auto memory = sg::detail::host_array<char>("test", "test", size);
-      return sg::detail::MemoryCache::Block{{memory.data, memory.owner}};
+      return sg::detail::Buffer<void>{memory.data, memory.owner};
     });
   };
   const auto oldest = take(3000);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
+#include <iostream>
 #include <memory>
 #include <segue/kernels/backend.hpp>
 
@@ -29,7 +31,7 @@ class Context {
   Context() : Context(detail::default_instance<Space>("Context")) {}
   explicit Context(const Space& instance) : state_(new State{instance}) {}
 
-  /// Calls queue their work and return. `finish` throws what their checks have found.
+  /// Calls queue their work and return. `finish` throws what their checks have found, or else the destructor prints it.
   Context(const Space& instance, Deferred /*tag*/) : state_(new State{instance, true}) {}
 
   const Space& instance() const { return state_->instance; }
@@ -42,14 +44,12 @@ class Context {
 
   /// Frees the memory that nothing refers to.
   void release() const {
-    state_->wait();
+    if (state_->is_deferred && detail::is_device<Space>) detail::fence(instance());
     state_->cache.release();
   }
 
   /// For segue's own use.
-  detail::Runner<Space> runner() const {
-    return {state_->instance, &state_->cache, state_->is_deferred ? &state_->backlog : nullptr};
-  }
+  detail::Runner<Space> runner() const { return state_->runner(); }
 
  private:
   struct State {
@@ -58,10 +58,15 @@ class Context {
     detail::MemoryCache cache{};
     detail::Backlog backlog{};
 
-    void wait() const {
-      if (is_deferred && detail::is_device<Space>) detail::fence(instance);
+    detail::Runner<Space> runner() { return {instance, &cache, is_deferred ? &backlog : nullptr}; }
+
+    ~State() {
+      try {
+        detail::settled(runner());
+      } catch (const std::exception& error) {
+        std::cerr << "segue::Context: destroyed before finish() could throw this error: " << error.what() << '\n';
+      }
     }
-    ~State() { wait(); }
   };
 
   std::unique_ptr<State> state_;
