@@ -14,7 +14,8 @@ function(segue_forget_stored_package name)
   endif()
 endfunction()
 
-if(NOT TARGET Kokkos::kokkos)
+option(SEGUE_TEST_KOKKOS_THREADS "Build the pinned Kokkos with its Threads back end, and look for no other" OFF)
+if(NOT TARGET Kokkos::kokkos AND NOT SEGUE_TEST_KOKKOS_THREADS)
   segue_forget_stored_package(Kokkos)
   if(Kokkos_ROOT OR NOT "$ENV{Kokkos_ROOT}" STREQUAL "")
     find_package(Kokkos CONFIG REQUIRED GLOBAL)
@@ -32,9 +33,13 @@ if(NOT TARGET Kokkos::kokkos)
     SHA256 0ddb47784ba7b8a6b9a07a4822b33be508feb4ccd54301b2a5d10c9e54524b90
     OTHERWISE "spack install kokkos +openmp cxxstd=20  (or: brew install kokkos)"
     FILE trilinos_13.2.0.orig.tar.gz STRIP 3 KEEP */packages/kokkos)
+  set(segue_kokkos_back_end -DKokkos_ENABLE_OPENMP=ON)
+  if(SEGUE_TEST_KOKKOS_THREADS)
+    set(segue_kokkos_back_end -DKokkos_ENABLE_PTHREAD=ON VARIANT threads)
+  endif()
   # With libdl, Kokkos's package would hold absolute system paths.
   segue_build_dependency("${segue_kokkos_source}" segue_fetched_kokkos
-    -DKokkos_ENABLE_OPENMP=ON -DKokkos_ENABLE_SERIAL=ON -DKokkos_ENABLE_LIBDL=OFF)
+    ${segue_kokkos_back_end} -DKokkos_ENABLE_SERIAL=ON -DKokkos_ENABLE_LIBDL=OFF)
   unset(Kokkos_DIR CACHE)
   find_package(Kokkos CONFIG REQUIRED GLOBAL PATHS "${segue_fetched_kokkos}" NO_DEFAULT_PATH)
 endif()

@@ -58,9 +58,11 @@ endfunction()
 
 # Builds and installs the CMake project in `source` with the given -D options. There is one build for each compiler,
 # because a package records that compiler's flags, and it takes no flags from the build tree that asks first.
+# A VARIANT names a build with other options.
 function(segue_build_dependency source prefix_variable)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "VARIANT" "")
   string(REGEX MATCH "^[0-9]+" major "${CMAKE_CXX_COMPILER_VERSION}")
-  set(entry "${source}-${CMAKE_CXX_COMPILER_ID}-${major}")
+  string(JOIN - entry "${source}" ${arg_VARIANT} ${CMAKE_CXX_COMPILER_ID} ${major})
   set(${prefix_variable} "${entry}" PARENT_SCOPE)
   segue_begin_store_entry("${entry}")
   cmake_path(GET source FILENAME name)
@@ -73,7 +75,7 @@ function(segue_build_dependency source prefix_variable)
     COMMAND "${CMAKE_COMMAND}" -S "${source}" -B "${scratch}/build" -G "${CMAKE_GENERATOR}"
             "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
             -DCMAKE_CXX_FLAGS= -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=20 -DCMAKE_CXX_EXTENSIONS=OFF
-            -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_INSTALL_LIBDIR=lib ${ARGN})
+            -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_INSTALL_LIBDIR=lib ${arg_UNPARSED_ARGUMENTS})
   segue_run("build ${name}" COMMAND "${CMAKE_COMMAND}" --build "${scratch}/build" --config Release --parallel ${jobs})
   segue_run("install ${name}"
     COMMAND "${CMAKE_COMMAND}" -E env --unset=DESTDIR
