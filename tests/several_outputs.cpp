@@ -43,10 +43,10 @@ struct Placed {
 }  // namespace
 
 TEST_CASE("Several outputs are all computed from the old contents") {
-  const auto a = vector_of<double>({2});
-  const auto b = vector_of<double>({3});
-  const auto loss = sg::sum(sg::variable<"a">(a) * sg::variable<"b">(b));
-  sg::accumulate(std::tuple(a, b), sg::vjp<"a", "b">(loss, -0.5));
+  auto a = sg::tensor<double>({2});
+  auto b = sg::tensor<double>({3});
+  auto loss = sg::sum(sg::variable<"a">(a) * sg::variable<"b">(b));
+  sg::accumulate(std::tuple(a, b), sg::vjp<"a", "b">(loss, -0.5));  // a is {0.5}, and b is {2}
   CHECK(equals(a, {0.5}));
   CHECK(equals(b, {2}));
 
