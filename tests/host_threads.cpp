@@ -2,10 +2,12 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
 #include <catch2/catch_test_macros.hpp>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <segue/segue.hpp>
 #include <thread>
 #include <vector>
@@ -81,6 +83,29 @@ TEST_CASE("The first exception of a user's function reaches the caller at any si
       CHECK(rejected_position(sg::unsorted_segment_sum(values, sg::arange(count) % segments, segments)) == first);
     CHECK(rejected_position(
               sg::segment_reduce(SumUpToTen{}, sg::ones<float>(sg::shape(count)), sg::arange(count) / 20)) == 0);
+  }
+}
+
+TEST_CASE("An exception of a user's function leaves out as it was") {
+  for (const index_t count : {1000, 300'000}) {
+    CAPTURE(count);
+    std::vector<float> memory(static_cast<std::size_t>(count), 7);
+    const auto out = sg::wrap(memory);
+    const auto stays = [&](const auto& e) {
+      CHECK_THROWS(sg::accumulate<Host>(out, e));
+      return std::ranges::count(memory, 7) == count;
+    };
+    const auto values = rejecting_from(count - 1, count);
+    const auto positions = sg::arange(count);
+    CHECK(stays(values));
+    CHECK(stays(sg::segment_sum(values, positions, count) + 1));
+    CHECK(stays(sg::segment_reduce(SumUpToTen{}, sg::cast<float>(positions == count - 1) * 11 + 1,
+                                   sg::minimum(positions, count - 2), count)));
+
+    const auto misfit =
+        sg::cast<float>(sg::rowwise([](auto v) { return v + 300; }, sg::zeros<std::uint8_t>(sg::shape(1))));
+    CHECK(stays(sg::concat(sg::ones<float>(sg::shape(count - 1)), misfit)));
+    CHECK(stays(sg::segment_sum(misfit, sg::full(sg::shape(1), count - 1), count) + 1));
   }
 }
 

@@ -11,6 +11,7 @@
 #include <segue/expr/grouping.hpp>
 #include <segue/expr/node.hpp>
 #include <segue/expr/shared_value.hpp>
+#include <type_traits>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -240,6 +241,9 @@ template <class Rule>
 inline constexpr bool has_users_rule<op::WithRule<Rule>> = true;
 
 template <class Op>
+inline constexpr bool has_users_reducer = requires(Op op) { op.reducer.custom; };
+
+template <class Op>
 inline constexpr bool picks_rows = false;
 template <BadIndex Policy, class T>
 inline constexpr bool picks_rows<op::Gather<0, 1, false, Policy, T>> = true;
@@ -287,6 +291,9 @@ inline constexpr bool only_moves<op::Slice<Axis>> = true;
 
 template <class N>
 using op_t = typename N::operation_type;
+
+template <class N>
+using IsRowwise = std::bool_constant<is_entry_function<op_t<N>>>;
 
 template <class N>
 inline constexpr bool is_fill = std::is_same_v<op_t<N>, op::Fill<typename N::value_type>>;

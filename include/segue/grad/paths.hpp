@@ -83,7 +83,7 @@ inline constexpr bool on_path<V, Test, Node<Op, T, S, Operands...>> =
 
 /// Whether an operation runs a user's code that has no gradient.
 template <class Op>
-inline constexpr bool is_users = requires(Op op) { op.reducer.custom; } || IsCallbackStage<Op>;
+inline constexpr bool is_users = has_users_reducer<Op> || IsCallbackStage<Op>;
 template <class F>
 inline constexpr bool is_users<op::Apply<fn::User<F>>> = true;
 

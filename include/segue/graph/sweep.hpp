@@ -17,9 +17,6 @@ struct SparselyNamed : Named<Name> {
 };
 
 template <class N>
-using IsRowwise = std::bool_constant<is_entry_function<op_t<N>>>;
-
-template <class N>
 using EndsWalk = std::bool_constant<is_shared<op_t<N>> || is_gather<op_t<N>>>;
 
 template <class B, class Leaf>

@@ -18,6 +18,27 @@ using IsReadInBlocks = std::bool_constant<is_read_in_blocks<op_t<N>>>;
 template <class N>
 inline constexpr bool allocates_as_it_goes = any_node<IsReadInBlocks, N>;
 
+/// Whether `Test` holds for a node that the kernel of `N` computes, and not some stage before it.
+template <template <class> class Test, class N>
+inline constexpr bool any_in_kernel = false;
+template <template <class> class Test, class Op, class T, class S, class... Below>
+  requires(!IsStage<Op>)
+inline constexpr bool any_in_kernel<Test, Node<Op, T, S, Below...>> =
+    Test<Node<Op, T, S, Below...>>::value || (any_in_kernel<Test, open_t<Below>> || ...);
+
+/// Finds a user's code that could throw after a map has written something. A function of one entry cannot look at its
+/// values, so it throws at its first call or never. That is in time, unless some elements do not call it.
+template <class N>
+struct MayThrowLate : std::bool_constant<!is_apply<op_t<N>> && !works_on_rows<op_t<N>> && !only_moves<op_t<N>> &&
+                                         any_in_kernel<IsRowwise, N>> {};
+template <class F, class T, class S, class... Below>
+struct MayThrowLate<Node<op::Apply<fn::User<F>>, T, S, Below...>>
+    : std::bool_constant<!std::is_nothrow_invocable_v<const F&, const typename Below::value_type&...>> {};
+
+/// The same for a stage, which writes its empty segments without a call.
+template <class N>
+using MayThrowInStage = std::bool_constant<MayThrowLate<N>::value || IsRowwise<N>::value || has_users_reducer<op_t<N>>>;
+
 /// The user's own memory, or some of its rows.
 template <class T, int Rank>
 struct Output {
@@ -98,16 +119,16 @@ void deliver_staged(AnyCall& call, const Several&... staged) {
   }
 }
 
-/// `out = node`, by way of a copy if `node` could read an element that has been overwritten.
-/// `hazards` is the part of the tree that might.
+/// `out = node`, by way of a copy if `node` could throw half way, or read an element that has been overwritten.
+/// `hazards` is the part of the tree that might read one.
 template <class AnyCall, class N, class T>
 void write_over(AnyCall& call, const N& node, const Output<T, N::rank>& out, [[maybe_unused]] const Outline& hazards) {
-  if constexpr (!Text<T>) {
+  if constexpr (!Text<T> && (AnyCall::on_device || !any_in_kernel<MayThrowLate, N>)) {
+    constexpr bool may_fuse = !allocates_as_it_goes<N> && (AnyCall::on_device || !any_node<MayThrowInStage, N>);
     constexpr bool takes_whole_rows = N::rank == 2 && short_axis<typename N::shape_type> > 0 && is_rowwise<N>;
     if (!hazards.reads_overwritten(out.footprint(), nullptr, takes_whole_rows && out.target.rows == nullptr)) {
-      return write(
-          call, node, out.target,
-          !allocates_as_it_goes<N> && !hazards.reads_overwritten(out.footprint(), fusable_identity(node), false));
+      return write(call, node, out.target,
+                   may_fuse && !hazards.reads_overwritten(out.footprint(), fusable_identity(node), false));
     }
   }
   const auto staged = staged_for(call, Output<T, N::rank>{out.target, node.extents()});

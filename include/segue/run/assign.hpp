@@ -155,10 +155,10 @@ auto update_each(const Space& instance, const char* operation, const Outs& outs,
 
 inline namespace SEGUE_TARGET {
 
-/// `out = e`. `e` may read `out`. If this throws, `out` is unchanged, unless it was the user's function that threw.
+/// `out = e`. `e` may read `out`. If this throws, `out` is unchanged.
 ///
 /// With a `std::tuple` of outputs and one of values, every value is computed from the old contents, and they share
-/// their work. The outputs must not overlap. If this throws, none has changed.
+/// their work. The outputs must not overlap.
 template <detail::Executor Space, class Out, class E>
 auto assign(const Space& instance, const Out& out, const E& e) {
   using Kind = detail::Assigning<Space>;
