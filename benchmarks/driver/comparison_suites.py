@@ -8,7 +8,18 @@ from driver import bandwidth, contest, sides, workloads
 from driver.contest import Method, Outcome, Timing
 from driver.options import Options
 from driver.progress import say
-from driver.report import MISSING, Report, Table, every_call, factor, megabytes, milliseconds, ratio, read_fastest_peers
+from driver.report import (
+    MISSING,
+    Report,
+    Table,
+    beside_other_build,
+    every_call,
+    factor,
+    megabytes,
+    milliseconds,
+    ratio,
+    read_fastest_peers,
+)
 from driver.selection import select
 from driver.worker import Side, Workers
 
@@ -92,27 +103,6 @@ class Row:
         return f"{self.outcome.name}: {', '.join(parts)}"
 
 
-def _beside_other_build(outcomes: list[Outcome]) -> Table:
-    pairs = [
-        (outcome.name, ours, theirs)
-        for outcome in outcomes
-        for ours in outcome.timings
-        if ours.side == contest.SEGUE and (theirs := outcome.segue(ours.call, build=contest.OTHER_BUILD))
-    ]
-    cells = [
-        {
-            "Workload": f"`{name}`",
-            "Call": ours.call,
-            "This build, ms": milliseconds(ours),
-            "Other build, ms": milliseconds(theirs),
-            "This / other": factor(ratio(ours, theirs)),
-        }
-        for name, ours, theirs in pairs
-    ]
-    mean = statistics.geometric_mean(ours.seconds / theirs.seconds for _, ours, theirs in pairs)
-    return Table("Beside another build", cells, f"Geometric mean of {len(pairs)} calls: **{factor(mean)}**.")
-
-
 def _report(rows: list[Row], suite: Suite, options: Options, limit: bandwidth.Limit | None) -> Report:
     peer_title = "Baseline" if suite.with_loops else "Fastest peer"
     if options.peer_times:
@@ -135,7 +125,7 @@ def _report(rows: list[Row], suite: Suite, options: Options, limit: bandwidth.Li
         notes.append("A peak is what one call adds to its inputs, outputs included.")
     table = Table("Times", [row.cells(peer_title, limit) for row in rows], " ".join(notes))
     outcomes = [row.outcome for row in rows]
-    tables = [table, _beside_other_build(outcomes)] if options.beside else [table]
+    tables = [table, beside_other_build(outcomes)] if options.beside else [table]
     return Report(tables, [every_call(outcomes)], outcomes, speedups, f"{peer_title}: its time over segue's")
 
 

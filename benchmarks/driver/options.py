@@ -7,7 +7,8 @@ from pathlib import Path
 from driver.sides import PROJECT, Build
 
 COMPARISON_SUITES = ("main", "sweep", "gradient", "order", "loops")
-SUITES = (*COMPARISON_SUITES, "programs", "products", "scaling", "spellings", "compile")
+BESIDE_SUITES = (*COMPARISON_SUITES, "programs", "products")
+SUITES = (*BESIDE_SUITES, "scaling", "spellings", "compile")
 SMALL_SHRINK = 100
 
 
@@ -94,8 +95,8 @@ def parse() -> Options:
     options = parser.parse_args(namespace=Options())
     if options.peer_times and not options.no_peers:
         parser.error("--peer-times needs --no-peers")
-    if options.beside and (options.peers_only or options.suite not in COMPARISON_SUITES):
-        parser.error(f"--beside needs segue's side of one of the suites {', '.join(COMPARISON_SUITES)}")
+    if options.beside and (options.peers_only or options.suite not in BESIDE_SUITES):
+        parser.error(f"--beside needs segue's side of one of the suites {', '.join(BESIDE_SUITES)}")
     if options.gpu and options.suite not in ("main", "gradient"):
         parser.error("--gpu runs the suites main and gradient")
     return options

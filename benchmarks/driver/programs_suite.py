@@ -9,7 +9,7 @@ from driver.contest import Method, Outcome
 from driver.options import Options
 from driver.problems import Problem
 from driver.progress import say
-from driver.report import MISSING, Report, Table, every_call, factor, milliseconds, ratio, verdict
+from driver.report import MISSING, Report, Table, beside_other_build, every_call, factor, milliseconds, ratio, verdict
 from driver.selection import select
 from driver.worker import Side, Workers
 
@@ -77,6 +77,8 @@ SUITES = {"programs": ("Whole programs", _programs), "products": ("Matrix produc
 def _sides(program: Program, options: Options) -> list[Side]:
     build = options.build()
     segue = [] if options.peers_only else [build.side(program.problem.program)]
+    if options.beside:
+        segue.append(sides.Build(options.beside).side(program.problem.program, contest.OTHER_BUILD))
     if not program.against_pytorch:
         return [*segue, build.side(LOOPS, "Kokkos")]
     return segue if options.no_peers else [*segue, sides.install(sides.PYTORCH, options.peers)]
@@ -117,4 +119,5 @@ def run(options: Options, workers: Workers) -> Report:
             outcomes.append(outcome)
             times = ", ".join(f"{timing.label} {milliseconds(timing)} ms" for timing in outcome.timings)
             say(f"[{number}/{len(chosen)}] {outcome.name}: {times}")
-    return Report([table], [every_call(outcomes)], outcomes)
+    tables = [table, beside_other_build(outcomes)] if options.beside else [table]
+    return Report(tables, [every_call(outcomes)], outcomes)

@@ -3,11 +3,12 @@
 import dataclasses
 import json
 import os
+import statistics
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from driver import chart
-from driver.contest import Outcome, Timing
+from driver.contest import OTHER_BUILD, SEGUE, Outcome, Timing
 
 MISSING = "-"
 
@@ -105,3 +106,24 @@ def _processor() -> str:
     fields = (line.partition(":") for line in Path("/proc/cpuinfo").read_text().splitlines())
     model = next((value.strip() for key, _, value in fields if key.strip() == "model name"), os.uname().machine)
     return f"{model}, {len(os.sched_getaffinity(0))} cores"
+
+
+def beside_other_build(outcomes: list[Outcome]) -> Table:
+    pairs = [
+        (outcome.name, ours, theirs)
+        for outcome in outcomes
+        for ours in outcome.timings
+        if ours.side == SEGUE and (theirs := outcome.segue(ours.call, build=OTHER_BUILD))
+    ]
+    cells = [
+        {
+            "Workload": f"`{name}`",
+            "Call": ours.call,
+            "This build, ms": milliseconds(ours),
+            "Other build, ms": milliseconds(theirs),
+            "This / other": factor(ratio(ours, theirs)),
+        }
+        for name, ours, theirs in pairs
+    ]
+    mean = statistics.geometric_mean(ours.seconds / theirs.seconds for _, ours, theirs in pairs)
+    return Table("Beside another build", cells, f"Geometric mean of {len(pairs)} calls: **{factor(mean)}**.")
