@@ -36,6 +36,19 @@ double distance_from(std::vector<T> samples, const F& distribution) {
   return largest * std::sqrt(count);
 }
 
+/// Pearson's statistic for the pairs in a grid of 8 by 8. Independent samples pass 130 once in a million seeds.
+double dependence_of(const std::vector<double>& uniform, const std::vector<double>& normal) {
+  constexpr std::size_t side = 8;
+  const auto eighth = [](double share) { return std::min(static_cast<std::size_t>(share * side), side - 1); };
+  std::vector<double> counts(side * side);
+  for (std::size_t i = 0; i < uniform.size(); ++i)
+    ++counts[eighth(uniform[i]) * side + eighth(std::erfc(normal[i] / std::numbers::sqrt2) / 2)];
+  const double expected = static_cast<double>(uniform.size()) / (side * side);
+  double statistic = 0;
+  for (const double count : counts) statistic += (count - expected) * (count - expected) / expected;
+  return statistic;
+}
+
 }  // namespace
 
 TEST_CASE("The generator gives the known answers that Random123 publishes for Threefry-2x32-20") {
@@ -90,6 +103,27 @@ TEMPLATE_TEST_CASE("Random numbers have their distributions, and seeds give inde
   CHECK(std::abs(across_seeds) < 4 / std::sqrt(n));
   CHECK(std::abs(across_positions) < 4 / std::sqrt(n));
   CHECK(equals(sg::gather(normal(1), vector_of<int>({77, 5})), {first[77], first[5]}));
+}
+
+TEST_CASE("Normal numbers are independent of uniform ones, of any type, seed and position") {
+  constexpr index_t n = 8000;
+  const auto drawn = [](const auto& e, index_t first) {
+    const auto all = sg::to_vector(e);
+    return std::vector<double>(all.begin() + first, all.begin() + first + n);
+  };
+  const auto shape = sg::shape(n + 2);
+  const std::vector normals{drawn(sg::random_normal<double>(shape, 7), 1), drawn(sg::random_normal<float>(shape, 7), 1),
+                            drawn(sg::random_normal<sg::float16>(shape, 7), 1)};
+  for (const std::uint64_t seed : {6ULL, 7ULL, 8ULL, ~7ULL, 7 + (1ULL << 32U), 7 + (1ULL << 63U)}) {
+    for (const index_t first : {0, 1, 2}) {
+      CAPTURE(seed, first);
+      for (const auto& normal : normals) {
+        CHECK(dependence_of(drawn(sg::random_uniform<double>(shape, seed), first), normal) < 130);
+        CHECK(dependence_of(drawn(sg::random_uniform<float>(shape, seed), first), normal) < 130);
+        CHECK(dependence_of(drawn(sg::random_uniform<sg::bfloat16>(shape, seed), first), normal) < 130);
+      }
+    }
+  }
 }
 
 TEMPLATE_LIST_TEST_CASE("A 16-bit uniform number never rounds up to 1", "", HalfTypes) {

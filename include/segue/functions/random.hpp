@@ -72,10 +72,10 @@ template <class T>
 struct Normal {
   template <class V>
   SEGUE_INLINE static simd::Like<T, V> at(std::uint64_t seed, const Words<V>& counter) {
-    const Words<V> bits = threefry(seed, counter);
+    // No position has the highest bit set, so no uniform number of any seed is made from these counters.
+    const Words<V> bits = threefry(seed, Words<V>{counter.low, counter.high | V(0x8000'0000U)});
     if constexpr (std::is_same_v<T, double>) {
-      // No position has the highest bit set.
-      const Words<V> more = threefry(seed, Words<V>{counter.low, counter.high | V(0x8000'0000U)});
+      const Words<V> more = threefry(seed, Words<V>{counter.low ^ V(~0U), counter.high ^ V(~0U)});
       return from_polar<11>(simd::Like<double, V>(1.0) - long_fraction(bits), long_fraction(more));
     } else {
       using Floats = simd::Like<float, V>;
