@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-
+#include <limits>
 #include <vector>
 
 #include "support/compare.hpp"
@@ -82,6 +82,50 @@ TEST_CASE("Float sums have the same bits on every run") {
     for (int run = 0; run < 3; ++run) {
       CHECK(equals(sorted, first_sorted));
       CHECK(equals(unsorted, first_unsorted));
+    }
+  }
+}
+
+TEST_CASE("The spread of doubles is right wherever it fits, although its squares do not") {
+  Random random(123);
+  const auto is_near = [](double found, double wanted) {
+    return found == wanted || (std::isfinite(wanted) && std::abs(found - wanted) <= 1e-12 * wanted + 1e-320);
+  };
+  for (const index_t count : {2, 7, 40, 3000, 70'000}) {
+    for (const index_t width : {1, 3}) {
+      if (count * width > 100'000) continue;
+      const auto values = random.reals<double>(count * width, -1.9, 1.9);
+      const auto ids = vector_of(std::vector<int>(static_cast<std::size_t>(count)));
+      const auto ordinary = sg::to_vector(sg::segment_std(matrix_of(count, width, values), ids, 1));
+      for (const int exponent : {-1040, -1000, -540, -520, -452, 497, 511, 600, 1023}) {
+        CAPTURE(count, width, exponent);
+        auto scaled = values;
+        for (double& value : scaled) value = std::ldexp(value, exponent);
+        auto expected = ordinary;
+        for (double& value : expected) value = std::ldexp(value, exponent);
+        const auto data = matrix_of(count, width, scaled);
+        CHECK(compare(sg::to_vector(sg::segment_std(data, ids, 1)), expected, is_near));
+        CHECK(compare(sg::to_vector(sg::segment_std(data, sg::segments(ids, 1))), expected, is_near));
+        for (double& value : expected) value *= value;
+        CHECK(compare(sg::to_vector(sg::segment_variance(data, ids, 1)), expected, is_near));
+      }
+    }
+  }
+}
+
+TEST_CASE("Equal doubles of any size have no spread, and one that is not finite makes it NaN") {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  for (const std::size_t count : {3U, 20U, 500U}) {
+    const auto ids = vector_of(std::vector<int>(count));
+    for (const double value : {0.0, 1e-310, 1e-200, -1e200, 1.7e308}) {
+      CAPTURE(count, value);
+      std::vector<double> values(count, value);
+      CHECK(equals(sg::segment_std(vector_of(values), ids, 1), {0.0}));
+      for (const double odd : {infinity, -infinity, std::numeric_limits<double>::quiet_NaN()}) {
+        values[0] = 1e300;
+        values[count - 2] = odd;
+        CHECK(std::isnan(sg::item(sg::segment_std(vector_of(values), ids, 1))));
+      }
     }
   }
 }

@@ -1,6 +1,8 @@
 #include <array>
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -105,6 +107,35 @@ TEST_CASE("A running sum stays accurate, and a huge or infinite value does not r
   constexpr float inf = std::numeric_limits<float>::infinity();
   CHECK(equals(sg::segment_cumsum(vector_of<float>({1e30F, 1, 2, inf, 3}), vector_of<int>({0, 1, 1, 2, 3})),
                {1e30F, 1, 3, inf, 3}));
+}
+
+TEST_CASE("A running sum rises only at a positive term, and its exclusive form is the same one entry later") {
+  Random random(245);
+  for (const auto& [entries, segments, width] :
+       std::vector<std::array<index_t, 3>>{{600'000, 1, 1}, {600'000, 5, 1}, {100'000, 3, 5}, {3000, 2, 300}}) {
+    auto terms = random.reals<double>(entries * width, 0, 1);
+    for (double& term : terms) term *= static_cast<double>(random.below(2));
+    for (const Ids kind : id_kinds) {
+      CAPTURE(entries, segments, width, kind);
+      const auto ids = uneven_ids(random, entries, segments, kind);
+      const auto data = matrix_of(entries, width, terms);
+      const auto sums = sg::to_vector(sg::segment_cumsum(data, plan_of(ids, segments)));
+      const auto earlier = sg::to_vector(sg::segment_cumsum(data, plan_of(ids, segments), sg::exclusive));
+      index_t faults = 0;
+      for (const auto& members : plain::members_of(ids, segments)) {
+        for (index_t column = 0; column < width; ++column) {
+          double last = 0;
+          for (const auto entry : members) {
+            const auto at = static_cast<std::size_t>(static_cast<index_t>(entry) * width + column);
+            const bool is_right = terms[at] == 0 ? sums[at] == last : std::abs(sums[at] - last - terms[at]) < 1e-9;
+            faults += is_right && sums[at] >= last && earlier[at] == last ? 0 : 1;
+            last = sums[at];
+          }
+        }
+      }
+      CHECK(faults == 0);
+    }
+  }
 }
 
 TEST_CASE("A scan checks its ids, and may overwrite its data") {

@@ -193,12 +193,57 @@ struct LogSumExp : Reducer<LogSumExp<T>, T, T, simd::Pair<compute_t<T>, compute_
   }
 };
 
-/// The count, the mean, and the sum of squared distances from the mean, which cannot cancel.
+/// The count, the mean, and the spread. That is the sum of squared distances from the mean, which cannot cancel. Where
+/// the sum would be out of range, it is minus the standard deviation, which always fits.
 template <class V>
 using Moments = simd::Pair<V, simd::Pair<V, V>>;
 
+inline constexpr double min_squares = 0x1p-900;
+inline constexpr double max_squares = 0x1p1000;
+
+SEGUE_INLINE double deviation_of(const Moments<double>& state) {
+  const double spread = state.second.second;
+  return spread < 0 ? -spread : simd::sqrt(spread / state.first);
+}
+
+/// The mean and the spread of two states together, without a square that could leave the range.
+SEGUE_FUNCTION SEGUE_COLD inline simd::Pair<double, double> join_extremes(Moments<double> a, Moments<double> b) {
+  using simd::multiply;
+  if (a.first == 0) return b.second;
+  if (b.first == 0) return a.second;
+  const double count = a.first + b.first;
+  const double share_a = a.first / count;
+  const double share_b = b.first / count;
+  // Only halves of the largest numbers are sure to have a difference.
+  const double scale = simd::fabs(a.second.first) > 1 ? 0.5 : 1;
+  const double gap = multiply(b.second.first, scale) - multiply(a.second.first, scale);
+  const double mean = simd::quotient(multiply(a.second.first, scale) + multiply(gap, share_b), scale);
+  if (simd::is_nan(a.second.second + b.second.second)) return {mean, not_a_number()};
+  const double within =
+      math::hypot(multiply(deviation_of(a), simd::sqrt(share_a)), multiply(deviation_of(b), simd::sqrt(share_b)));
+  const double deviation = math::hypot(within, multiply(gap, simd::quotient(simd::sqrt(share_a * share_b), scale)));
+  const double squares = multiply(multiply(deviation, deviation), count);
+  const bool is_in_range = deviation == 0 || (squares >= min_squares && squares <= max_squares);
+  return {mean, is_in_range ? squares : -deviation};
+}
+
+template <class Mask, class V>
+SEGUE_FUNCTION SEGUE_COLD simd::Pair<V, V> join_extremes(Mask is_extreme, simd::Pair<V, V> result, Moments<V> a,
+                                                         Moments<V> b) {
+  for (int i = 0; i < simd::lanes_of<V>; ++i) {
+    if (!simd::lane(is_extreme, i)) continue;
+    const auto joined = join_extremes(simd::lane(a, i), simd::lane(b, i));
+    result.first.raw[i] = joined.first;
+    result.second.raw[i] = joined.second;
+  }
+  return result;
+}
+
 template <class T>
 struct Variance : Reducer<Variance<T>, T, T, Moments<double>> {
+  /// The squares of narrower types all fit a `double`.
+  static constexpr bool can_leave_range = std::is_same_v<T, double>;
+
   SEGUE_INLINE Moments<double> identity() const { return {}; }
 
   template <class V>
@@ -213,8 +258,21 @@ struct Variance : Reducer<Variance<T>, T, T, Moments<double>> {
     const V count = a.first + b.first;
     const V gap = b.second.first - a.second.first;
     const V shift = simd::multiply(gap, b.first / simd::select(count > V(0.0), count, V(1.0)));
-    const V spread = simd::multiply(simd::multiply(gap, a.first), shift);
-    return {count, {a.second.first + shift, a.second.second + b.second.second + spread}};
+    const V pull = simd::multiply(shift, a.first);
+    const V spread = a.second.second + b.second.second + simd::multiply(pull, gap);
+    const simd::Pair<V, V> joined{a.second.first + shift, spread};
+    if constexpr (can_leave_range) {
+      const auto is_extreme = spread > V(max_squares) || (spread < V(min_squares) && pull != V(0.0)) ||
+                              a.second.second < V(0.0) || b.second.second < V(0.0);
+      if (__builtin_expect(simd::any(is_extreme), 0)) {
+        if constexpr (simd::lanes_of<V> == 1) {
+          return {count, join_extremes(a, b)};
+        } else {
+          return {count, join_extremes(is_extreme, joined, a, b)};
+        }
+      }
+    }
+    return {count, joined};
   }
 
   /// The state of each lane of `count` packs, in two passes and with one division. `pack(i)` reads one.
@@ -229,12 +287,24 @@ struct Variance : Reducer<Variance<T>, T, T, Moments<double>> {
     const V size(static_cast<double>(count));
     const V mean = origin + excess / size;
     V spread(0.0);
-    for (index_t i = 0; i < count; ++i) spread = spread + simd::multiply(V(value(i) - mean), V(value(i) - mean));
-    return Moments<V>{size, {mean, spread}};
+    auto varies = origin != origin;
+    for (index_t i = 0; i < count; ++i) {
+      spread = spread + simd::multiply(V(value(i) - mean), V(value(i) - mean));
+      if constexpr (can_leave_range) varies = varies || value(i) != origin;
+    }
+    Moments<V> state{size, {mean, spread}};
+    if constexpr (can_leave_range) {
+      if (__builtin_expect(simd::any(varies && !(spread >= V(min_squares) && spread <= V(max_squares))), 0)) {
+        state = lift(origin);
+        for (index_t i = 1; i < count; ++i) state = combine(state, lift(value(i)));
+      }
+    }
+    return state;
   }
 
   SEGUE_INLINE T finish(const Moments<double>& state, index_t /*count*/) const {
-    return simd::convert<T>(state.second.second / state.first);
+    const double spread = state.second.second;
+    return simd::convert<T>(can_leave_range && spread < 0 ? simd::multiply(spread, spread) : spread / state.first);
   }
 };
 
@@ -242,7 +312,7 @@ struct Variance : Reducer<Variance<T>, T, T, Moments<double>> {
 template <class T>
 struct Deviation : Variance<T> {
   SEGUE_INLINE T finish(const Moments<double>& state, index_t /*count*/) const {
-    return simd::convert<T>(simd::sqrt(state.second.second / state.first));
+    return simd::convert<T>(deviation_of(state));
   }
 };
 
@@ -270,6 +340,10 @@ struct InAnyOrder : Base {
   using Total = typename Base::Partial;
   static constexpr bool ignores_order = true;
 };
+
+/// Whether the order of a scan's steps shows in its results, so that a sum of terms that are never negative could fall.
+template <class R>
+inline constexpr bool is_rounded_sum = R::starts_at_zero && Real<typename R::Total>;
 
 /// The result for `count` entries whose state is `state`.
 template <class R, class State>

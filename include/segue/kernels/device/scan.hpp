@@ -1,16 +1,22 @@
 #pragma once
 
 // A scan within segments. A thread takes one column of a window of the positions. What the windows hand on is itself
-// scanned, by doubling distances, so the order of the operations follows from the sizes alone.
+// scanned in windows, level above level, so the order of the operations follows from the sizes alone.
+//
+// A rounded sum adds the carries to each result one level at a time, from the lowest. Those are the steps that made the
+// next carry, so no result falls below the one before it.
 
 #include <segue/evaluators/evaluator.hpp>
+#include <segue/functions/reducers.hpp>
 #include <segue/kernels/course.hpp>
 #include <segue/kernels/device/call.hpp>
-#include <utility>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
-inline constexpr index_t scan_window = 64;
+inline constexpr int scan_window_bits = 6;
+inline constexpr index_t scan_window = index_t{1} << scan_window_bits;
+/// Enough for 2^42 entries, which is more than a device can hold.
+inline constexpr int max_scan_levels = 6;
 
 template <class R, class E>
 struct ScanInput {
@@ -48,41 +54,72 @@ struct HandOn : ScanInput<R, E> {
   }
 };
 
+/// Turns what the spans of one level hand on into running totals within each window of them. A whole window's total is
+/// what it hands on as a span of the next level.
 template <class R>
-struct DoubleReach {
+struct ScanLevel {
   R reducer;
-  const typename R::Total* from;
-  typename R::Total* to;
+  typename R::Total* carries;
+  typename R::Total* next_level;
   const index_t* first_windows;
   index_t width;
-  index_t distance;
+  index_t spans;
+  /// A span is 2 to this power of the positions' windows.
+  int span_bits;
 
   SEGUE_INLINE void operator()(index_t thread) const {
-    const index_t window = thread / width;
-    to[thread] = window - distance >= first_windows[window]
-                     ? reducer.combine(from[thread - distance * width], from[thread])
-                     : from[thread];
+    const index_t column = thread % width;
+    const index_t first = thread / width * scan_window;
+    const index_t end = smaller(first + scan_window, spans);
+    auto total = carries[first * width + column];
+    for (index_t span = first + 1; span < end; ++span) {
+      auto& own = carries[span * width + column];
+      const bool goes_through = first_windows[((span + 1) << span_bits) - 1] < span << span_bits;
+      own = total = goes_through ? reducer.combine(total, own) : own;
+    }
+    if (next_level != nullptr && end - first == scan_window) next_level[thread] = total;
   }
 };
 
 template <class R, class E>
 struct ScanWindow : ScanInput<R, E> {
-  const typename R::Total* carries;
+  using Total = typename R::Total;
+
+  Array<Total*, max_scan_levels> levels;
+  const index_t* first_windows;
+  int depth;
   bool is_exclusive;
   typename R::Result* result;
 
   SEGUE_INLINE void operator()(index_t thread) const {
     const Course& walk = this->course;
+    const index_t window = thread / this->width;
     const index_t column = thread % this->width;
     const index_t kept = walk.grouping.kept();
-    index_t position = thread / this->width * scan_window;
+    index_t position = window * scan_window;
     const index_t end = smaller(position + scan_window, walk.grouping.entries);
-    for (auto total = position > 0 ? carries[thread - this->width] : this->identity(); position < smaller(end, kept);
-         total = this->identity()) {
+
+    Array<Total, max_scan_levels> carries;
+    Total total = this->identity();
+    SEGUE_UNROLL
+    for (int level = 0; level < max_scan_levels; ++level) {
+      const int span_bits = level * scan_window_bits;
+      const index_t span = window >> span_bits;
+      const bool is_owed = level < depth && span % scan_window != 0 && first_windows[window - 1] < span << span_bits;
+      carries[level] = is_owed ? levels[level][(span - 1) * this->width + column] : this->identity();
+      if (is_owed && !reducers::is_rounded_sum<R>) total = this->reducer.combine(carries[level], total);
+    }
+    for (int owed = reducers::is_rounded_sum<R> ? depth : 0; position < smaller(end, kept);
+         total = this->identity(), owed = 0) {
       for (const index_t stop = smaller(end, walk.begin(walk.segment_at(position) + 1)); position < stop; ++position) {
         const index_t cell = walk.entry(position) * this->width + column;
-        const auto after = this->taking(total, cell);
-        result[cell] = this->reducer.finish(is_exclusive ? total : after, 0);
+        const Total after = this->taking(total, cell);
+        Total whole = is_exclusive ? total : after;
+        SEGUE_UNROLL
+        for (int level = 0; level < max_scan_levels; ++level) {
+          if (level < owed) whole = this->reducer.combine(carries[level], whole);
+        }
+        result[cell] = this->reducer.finish(whole, 0);
         total = after;
       }
     }
@@ -97,19 +134,23 @@ void scan_rows(DeviceCall<Space>& call, const char* name, const R& reducer, cons
   using Total = typename R::Total;
   const ScanInput<R, E> input{reducer, data, extents, course, width};
   const index_t borders = ceil_div(course.grouping.entries, scan_window) - 1;
-  Total* carries = call.template scratch<Total>("scan_carries", borders, width).data;
-  Total* spare = call.template scratch<Total>("scan_carries", borders, width).data;
   index_t* const first_windows = call.template scratch<index_t>("scan_windows", borders).data;
+  Array<Total*, max_scan_levels> levels{};
+  int depth = 0;
+  for (index_t spans = borders; spans > 0 && depth < max_scan_levels; spans /= scan_window)
+    levels[depth++] = call.template scratch<Total>("scan_carries", spans, width).data;
 
   const Label label{"scan", "what each window hands on"};
-  for_each(call, label, borders * width, HandOn<R, E>{input, carries, first_windows});
-  const index_t reach =
-      course.grouping.offsets == nullptr ? smaller(borders, course.grouping.length / scan_window + 1) : borders;
-  for (index_t distance = 1; distance < reach; distance *= 2) {
-    for_each(call, label, borders * width, DoubleReach<R>{reducer, carries, spare, first_windows, width, distance});
-    std::swap(carries, spare);
+  for_each(call, label, borders * width, HandOn<R, E>{input, levels[0], first_windows});
+  for (int level = 0; level < depth; ++level) {
+    const int span_bits = level * scan_window_bits;
+    const index_t spans = borders >> span_bits;
+    Total* const next_level = level + 1 < depth ? levels[level + 1] : nullptr;
+    for_each(call, label, ceil_div(spans, scan_window) * width,
+             ScanLevel<R>{reducer, levels[level], next_level, first_windows, width, spans, span_bits});
   }
-  for_each(call, {name, "fused scan"}, (borders + 1) * width, ScanWindow<R, E>{input, carries, is_exclusive, result});
+  for_each(call, {name, "fused scan"}, (borders + 1) * width,
+           ScanWindow<R, E>{input, levels, first_windows, depth, is_exclusive, result});
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

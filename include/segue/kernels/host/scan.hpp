@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <segue/functions/reducers.hpp>
 #include <segue/kernels/host/course_reader.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
@@ -8,6 +9,9 @@ namespace segue::detail::inline SEGUE_TARGET {
 /// A scan within segments. Tasks take windows of the positions, whose size does not depend on the threads. A first pass
 /// finds what each window hands on to the next, which is little work unless a segment is long. Totals are of the wide
 /// type, and earlier entries always stand on the left.
+///
+/// A rounded sum starts from 0 in each window, and adds the carry to each result. Both passes take the same steps, so a
+/// window's last result is the next one's carry to the last bit, and no result falls below the one before it.
 template <class R>
 class HostScan {
   using Input = typename R::Input;
@@ -38,8 +42,9 @@ class HostScan {
 
     call.run_tasks({"scan", "what each window hands on"}, borders * strips, [&](index_t task, int) {
       const index_t window = task / strips;
-      const index_t first = larger(segment_begin_at(windows.end(window)), windows.begin(window));
-      add_up({first, windows.end(window) - first}, strip(task), carries.data + window * width_ + strip(task).first);
+      const index_t first = segment_begin_at(windows.end(window));
+      add_up({windows.begin(window), windows.end(window) - windows.begin(window)}, first, strip(task),
+             carries.data + window * width_ + strip(task).first);
     });
     for (index_t window = 1; window < borders; ++window) {
       if (segment_begin_at(windows.end(window)) >= windows.begin(window)) continue;
@@ -59,13 +64,16 @@ class HostScan {
   Total identity() const { return simd::convert<Total>(reducer_.identity()); }
   Total lift(const Input& value) const { return simd::convert<Total>(reducer_.lift(value)); }
 
-  SEGUE_NOINLINE void add_up(const Range& positions, const Range& columns, Total* carry) const {
+  /// Takes the positions from `first` on, in the blocks that `scan_window` will use.
+  SEGUE_NOINLINE void add_up(const Range& positions, index_t first, const Range& columns, Total* carry) const {
     alignas(64) Input buffer[buffer_elements];
     Total totals[strip_columns];
     std::fill_n(totals, columns.count, identity());
-    for_each_part(positions, buffer_elements / columns.count, [&](const Range& block) {
+    for_each_part(positions, buffer_elements / columns.count, [&](const Range& whole) {
+      if (whole.end() <= first) return;
+      const Range block{larger(whole.first, first), whole.end() - larger(whole.first, first)};
       advance(totals, read_(block, columns, buffer), block.count, columns.count,
-              [](index_t, const Total&, const Total&) {});
+              [](index_t, index_t, const Total&, const Total&) {});
     });
     std::copy_n(totals, columns.count, carry);
   }
@@ -74,14 +82,17 @@ class HostScan {
     alignas(64) Input buffer[buffer_elements];
     alignas(64) Result results[buffer_elements];
     Total totals[strip_columns];
-    carry != nullptr ? std::copy_n(carry, columns.count, totals) : std::fill_n(totals, columns.count, identity());
+    std::fill_n(totals, columns.count, identity());
+    if (carry != nullptr && !reducers::is_rounded_sum<R>) std::copy_n(carry, columns.count, totals);
     const bool is_in_place = course_.is_straight() && columns.count == width_;
-    index_t segment = course_.segment_at(positions.first);
+    const index_t first_segment = course_.segment_at(positions.first);
+    index_t segment = first_segment;
     for_each_part(positions, buffer_elements / columns.count, [&](const Range& block) {
       const Input* const values = read_(block, columns, buffer);
       Result* const to = is_in_place ? result_ + block.first * width_ : results;
-      segment = is_exclusive_ ? scan_block<true>(block, columns.count, segment, totals, values, to)
-                              : scan_block<false>(block, columns.count, segment, totals, values, to);
+      const Total* const owed = segment == first_segment ? carry : nullptr;
+      segment = is_exclusive_ ? scan_block<true>(block, columns.count, segment, owed, totals, values, to)
+                              : scan_block<false>(block, columns.count, segment, owed, totals, values, to);
       for (index_t i = 0; i < block.count && !is_in_place; ++i) {
         Result* const row = result_ + course_.entry(block.first + i) * width_ + columns.first;
         for (index_t k = 0; k < columns.count; ++k) row[k] = results[i * columns.count + k];
@@ -89,15 +100,20 @@ class HostScan {
     });
   }
 
-  /// `totals` are those of `segment` so far. Returns the segment that they belong to afterwards.
+  /// `totals` are those of `segment` so far, and `carry`, if any, is what earlier windows hold of it. Returns the
+  /// segment that the totals belong to afterwards.
   template <bool IsExclusive>
-  index_t scan_block(const Range& block, index_t columns, index_t segment, Total* totals, const Input* values,
-                     Result* to) const {
-    for (index_t position = block.first;; ++segment) {
+  index_t scan_block(const Range& block, index_t columns, index_t segment, const Total* carry, Total* totals,
+                     const Input* values, Result* to) const {
+    for (index_t position = block.first;; ++segment, carry = nullptr) {
       const index_t rows = smaller(course_.begin(segment + 1), block.end()) - position;
-      advance(totals, values, rows, columns, [&, to](index_t i, const Total& before, const Total& after) {
-        to[i] = reducer_.finish(IsExclusive ? before : after, 0);
-      });
+      if (reducers::is_rounded_sum<R> && carry != nullptr) {
+        scan_with_carry<IsExclusive>(rows, columns, carry, totals, values, to);
+      } else {
+        advance(totals, values, rows, columns, [&, to](index_t i, index_t, const Total& before, const Total& after) {
+          to[i] = reducer_.finish(IsExclusive ? before : after, 0);
+        });
+      }
       position += rows;
       if (position == block.end()) return segment;
       values += rows * columns;
@@ -107,18 +123,27 @@ class HostScan {
     }
   }
 
-  /// Takes rows of one segment into `totals`, and calls `note(i, before, after)` for each element.
+  template <bool IsExclusive>
+  SEGUE_NOINLINE void scan_with_carry(index_t rows, index_t columns, const Total* __restrict carry,
+                                      Total* __restrict totals, const Input* __restrict values,
+                                      Result* __restrict to) const {
+    advance(totals, values, rows, columns, [&](index_t i, index_t column, const Total& before, const Total& after) {
+      to[i] = reducer_.finish(reducer_.combine(carry[column], IsExclusive ? before : after), 0);
+    });
+  }
+
+  /// Takes rows of one segment into `totals`, and calls `note(i, column, before, after)` for each element.
   template <class Note>
   SEGUE_HOST_INLINE void advance(Total* __restrict totals, const Input* __restrict values, index_t rows,
                                  index_t columns, const Note& note) const {
-    const auto take = [&](const Total& before, index_t i) SEGUE_INLINE_LAMBDA {
+    const auto take = [&](const Total& before, index_t i, index_t column) SEGUE_INLINE_LAMBDA {
       const Total after = reducer_.combine(before, lift(values[i]));
-      note(i, before, after);
+      note(i, column, before, after);
       return after;
     };
     if (columns > 1) {
       for (index_t first = 0; first < rows * columns; first += columns) {
-        for (index_t k = 0; k < columns; ++k) totals[k] = take(totals[k], first + k);
+        for (index_t k = 0; k < columns; ++k) totals[k] = take(totals[k], first + k, k);
       }
       return;
     }
@@ -132,11 +157,11 @@ class HostScan {
       for (index_t k = 0; k < 4; ++k) {
         if (k > 0) group = reducer_.combine(group, lift(values[i + k]));
         const Total after = reducer_.combine(start, group);
-        note(i + k, total, after);
+        note(i + k, 0, total, after);
         total = after;
       }
     }
-    for (; i < rows; ++i) total = take(total, i);
+    for (; i < rows; ++i) total = take(total, i, 0);
     totals[0] = total;
   }
 
