@@ -30,6 +30,23 @@ if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   return()
 endif()
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # These make clang do what icpx does by default. They define none of the macros of -ffast-math.
+  set(like_icpx -ffast-math -fno-finite-math-only -DSEGUE_UNDO_FLUSHING=1)
+  segue_add_flagged(segue_like_icpx special_values.cpp -O2 -march=native ${like_icpx})
+  add_executable(segue_flags_like_icpx)
+  target_link_libraries(segue_flags_like_icpx PRIVATE segue::segue segue_like_icpx)
+  target_link_options(segue_flags_like_icpx PRIVATE -ffast-math)
+  add_test(NAME flags.like_icpx COMMAND ${SEGUE_QUIETLY} $<TARGET_FILE:segue_flags_like_icpx>)
+
+  segue_add_flagged(segue_instructions fast_math.cpp -O0 -g0 -S -emit-llvm -Qunused-arguments ${like_icpx})
+  set_target_properties(segue_instructions PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME flags.precise_headers
+           COMMAND "${CMAKE_COMMAND}" -Dinstructions=$<TARGET_OBJECTS:segue_instructions>
+                   -P "${CMAKE_CURRENT_SOURCE_DIR}/check_precise_headers.cmake")
+  set_tests_properties(flags.like_icpx flags.precise_headers PROPERTIES LABELS flags)
+endif()
+
 segue_add_fast_math_test(x86-64 mixed_checks.cpp)
 segue_add_flagged(segue_for_any mixed_part.cpp -O0 -march=x86-64 -DPART=for_any)
 segue_add_flagged(segue_for_avx mixed_part.cpp -O0 -march=x86-64 -mavx -DPART=for_avx)

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <segue/core/target.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET {
 
 template <class To, class From>
@@ -31,7 +32,15 @@ SEGUE_INLINE std::uint64_t bits_of(double x) { return unseen(bits_as<std::uint64
 SEGUE_INLINE double from_bits(std::uint64_t bits) { return bits_as<double>(unseen(bits)); }
 SEGUE_INLINE std::uint64_t magnitude_bits(double x) { return bits_of(x) & ~sign_bit; }
 
-SEGUE_INLINE double plus_infinity() { return from_bits(infinity_bits); }
+SEGUE_INLINE double plus_infinity() {
+  std::uint64_t bits = infinity_bits;
+#if defined(SEGUE_MAY_REORDER_UNSEEN) && !defined(SEGUE_DEVICE_PASS)
+  // clang's -fno-honor-infinities defines no macro either.
+  asm("" : "+r"(bits));
+#endif
+  return from_bits(bits);
+}
+
 SEGUE_INLINE double not_a_number() { return from_bits(infinity_bits | sign_bit >> 12U); }
 SEGUE_INLINE bool is_finite(double x) { return magnitude_bits(x) < infinity_bits; }
 SEGUE_INLINE bool is_infinite(double x) { return magnitude_bits(x) == infinity_bits; }
@@ -49,3 +58,4 @@ SEGUE_INLINE double scaled(double x, int n) {
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET
+SEGUE_END_PRECISE

@@ -5,6 +5,7 @@
 #include <segue/core/bits.hpp>
 #include <type_traits>
 
+SEGUE_BEGIN_PRECISE
 namespace segue {
 namespace detail {
 
@@ -111,3 +112,4 @@ using float16 = detail::short_floats::ShortFloat<detail::HalfFormat>;
 using bfloat16 = detail::short_floats::ShortFloat<detail::BrainFormat>;
 
 }  // namespace segue
+SEGUE_END_PRECISE

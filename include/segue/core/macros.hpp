@@ -49,6 +49,25 @@
 #define SEGUE_FAST_MATH 1
 #endif
 
+// icpx reorders arithmetic by default, and clang does with flags that define no macro. So these two enclose each header
+// that computes with floats. They do not reach code from other headers, such as xsimd's, nor `-x` and `?:`.
+#if defined(__clang__) && !defined(__NVCC__)
+#define SEGUE_MAY_REORDER_UNSEEN 1
+#define SEGUE_FLOAT_CONTROL(pragma)                                                                          \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wignored-pragmas\"") _Pragma(pragma) \
+      _Pragma("clang diagnostic pop")
+#define SEGUE_BEGIN_PRECISE SEGUE_FLOAT_CONTROL("float_control(precise, on, push)")
+#define SEGUE_END_PRECISE SEGUE_FLOAT_CONTROL("float_control(pop)")
+#else
+#define SEGUE_BEGIN_PRECISE
+#define SEGUE_END_PRECISE
+#endif
+
+// By default icpx also makes `main` flush subnormal numbers to zero, which its user has not asked for.
+#if defined(__INTEL_LLVM_COMPILER) && !defined(SEGUE_FAST_MATH)
+#define SEGUE_UNDO_FLUSHING 1
+#endif
+
 // Short loops of a fixed length must unroll at -O2 too, or their arrays stay out of registers.
 #if defined(__CUDA_ARCH__)
 #define SEGUE_UNROLL _Pragma("unroll")

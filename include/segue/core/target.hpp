@@ -29,7 +29,8 @@
   SEGUE_DIGITS(__AVX512F__, __AVX512VL__, __AVX512BW__, __AVX512DQ__, __AVX512VBMI__, __AVX512VBMI2__,              \
                __AVX512VPOPCNTDQ__, __AVX512FP16__),                                                                \
   SEGUE_DIGITS(__AVXVNNI__, __AVX512VNNI__, __AVX512BF16__, __APX_F__, __ARM_FEATURE_ATOMICS, __ARM_FEATURE_SVE,    \
-               __ARM_FEATURE_SVE2, SEGUE_FAST_MATH), , , )
+               __ARM_FEATURE_SVE2, SEGUE_FAST_MATH),                                                                \
+  SEGUE_DIGITS(SEGUE_MAY_REORDER_UNSEEN, SEGUE_UNDO_FLUSHING, 0, 0, 0, 0, 0, 0), , )
 // clang-format on
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <segue/core/range.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail {
 
 /// Which entries of each segment are wanted, by their ranks in its stable order, and where their numbers go.
@@ -40,3 +41,4 @@ struct Choice {
 };
 
 }  // namespace segue::detail
+SEGUE_END_PRECISE

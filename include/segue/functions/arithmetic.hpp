@@ -6,6 +6,7 @@
 #include <segue/simd/tile.hpp>
 #include <type_traits>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::fn {
 
 struct Add : OnPacks {
@@ -193,3 +194,4 @@ struct ImaginaryPart : OnPacks {
 };
 
 }  // namespace segue::detail::inline SEGUE_TARGET::fn
+SEGUE_END_PRECISE

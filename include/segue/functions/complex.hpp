@@ -7,6 +7,7 @@
 #include <segue/functions/complex_arithmetic.hpp>
 #include <segue/functions/unbounded.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::complex_math {
 
 /// An even power of two to take out of `z`, so that its modulus neither overflows nor loses bits.
@@ -154,3 +155,4 @@ SEGUE_FUNCTION SEGUE_NOINLINE T pow(T base, T exponent) {
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET::complex_math
+SEGUE_END_PRECISE

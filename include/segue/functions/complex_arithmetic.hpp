@@ -5,6 +5,7 @@
 #include <segue/functions/unbounded.hpp>
 #include <segue/simd/scalar.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::complex_math {
 
 /// A complex number while it is worked on, in `double` or `Unbounded`.
@@ -113,3 +114,4 @@ SEGUE_FUNCTION SEGUE_NOINLINE T divide(T a, T b) {
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET::complex_math
+SEGUE_END_PRECISE

@@ -3,6 +3,7 @@
 #include <segue/functions/function.hpp>
 #include <segue/simd/pack.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::fn {
 
 struct Equal : OnPacks {
@@ -105,3 +106,4 @@ struct User : OnScalars {
 };
 
 }  // namespace segue::detail::inline SEGUE_TARGET::fn
+SEGUE_END_PRECISE

@@ -8,6 +8,7 @@
 #include <segue/simd/trigonometry.hpp>
 #include <type_traits>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::fn {
 
 struct Transcendental : OnPacks {
@@ -145,3 +146,4 @@ struct Power : Transcendental {
 };
 
 }  // namespace segue::detail::inline SEGUE_TARGET::fn
+SEGUE_END_PRECISE

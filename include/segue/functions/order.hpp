@@ -7,6 +7,7 @@
 #include <segue/simd/exact.hpp>
 #include <type_traits>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET {
 
 /// Signed, since processors compare packs of those.
@@ -67,3 +68,4 @@ struct Between : OnPacks {
 
 }  // namespace fn
 }  // namespace segue::detail::inline SEGUE_TARGET
+SEGUE_END_PRECISE

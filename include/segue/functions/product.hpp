@@ -6,6 +6,7 @@
 #include <segue/functions/arithmetic.hpp>
 #include <segue/functions/reducers.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::reducers {
 
 /// `first * 2^second`.
@@ -101,3 +102,4 @@ template <Inexact T>
 struct Product<T> : ScaledProduct<Product<T>, T> {};
 
 }  // namespace segue::detail::inline SEGUE_TARGET::reducers
+SEGUE_END_PRECISE

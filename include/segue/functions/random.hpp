@@ -6,6 +6,7 @@
 #include <numbers>
 #include <segue/simd/math.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::random {
 
 /// 64 bits in each lane, as two halves, since twice as many of those fit a register.
@@ -100,3 +101,4 @@ struct Normal {
 };
 
 }  // namespace segue::detail::inline SEGUE_TARGET::random
+SEGUE_END_PRECISE

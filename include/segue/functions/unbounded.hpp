@@ -6,6 +6,7 @@
 #include <segue/core/bits.hpp>
 #include <segue/simd/scalar.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::complex_math {
 
 using detail::is_finite;
@@ -57,3 +58,4 @@ class Unbounded {
 };
 
 }  // namespace segue::detail::inline SEGUE_TARGET::complex_math
+SEGUE_END_PRECISE

@@ -5,6 +5,7 @@
 
 #include <segue/kernels/backend.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET {
 
 /// Item `i` sums one chunk of the repeats of one cell.
@@ -65,3 +66,4 @@ SEGUE_NOINLINE void sum_repeats(AnyCall& call, const E& data, const Index<E::ran
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET
+SEGUE_END_PRECISE

@@ -2,6 +2,7 @@
 
 #include <segue/simd/pack.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::simd {
 
 template <class Mask, class V, class F, class... Arguments>
@@ -23,3 +24,4 @@ SEGUE_INLINE V or_else_by_lane(const Mask& is_done, const V& result, const F& of
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET::simd
+SEGUE_END_PRECISE

@@ -5,19 +5,15 @@
 #include <segue/simd/exact.hpp>
 #include <segue/simd/series.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::simd {
 
-#if defined(SEGUE_FAST_MATH) && defined(SEGUE_SIMD_BYTES)
+#if (defined(SEGUE_FAST_MATH) || defined(SEGUE_MAY_REORDER_UNSEEN)) && defined(SEGUE_SIMD_BYTES)
 
-using series::exp;
+using series::exp_of_moderate;
 using series::log;
 using series::log1p;
 using series::tanh;
-
-template <class V>
-SEGUE_INLINE V exp_of_moderate(const V& x) {
-  return series::exp(x);
-}
 
 #else
 
@@ -83,6 +79,8 @@ SEGUE_INLINE V log(const V& x) {
   }
 }
 
+#endif
+
 template <class V>
 SEGUE_INLINE V exp(const V& x) {
 #ifdef SEGUE_SIMD_BYTES
@@ -94,6 +92,5 @@ SEGUE_INLINE V exp(const V& x) {
 #endif
 }
 
-#endif
-
 }  // namespace segue::detail::inline SEGUE_TARGET::simd
+SEGUE_END_PRECISE

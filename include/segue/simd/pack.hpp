@@ -8,6 +8,7 @@
 #include <segue/simd/vector.hpp>
 #include <type_traits>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::simd {
 
 template <int W, class T>
@@ -111,17 +112,34 @@ SEGUE_INLINE auto wrapping(const V& value) {
 
 template <class V>
 SEGUE_INLINE V add(const V& a, const V& b) {
-  return convert<element_of<V>>(wrapping(a) + wrapping(b));
+  // Kokkos's own operators are compiled with the user's flags.
+  if constexpr (Complex<V>) {
+    return {a.real() + b.real(), a.imag() + b.imag()};
+  } else {
+    return convert<element_of<V>>(wrapping(a) + wrapping(b));
+  }
 }
 
 template <class V>
 SEGUE_INLINE V subtract(const V& a, const V& b) {
-  return convert<element_of<V>>(wrapping(a) - wrapping(b));
+  if constexpr (Complex<V>) {
+    return {a.real() - b.real(), a.imag() - b.imag()};
+  } else {
+    return convert<element_of<V>>(wrapping(a) - wrapping(b));
+  }
 }
 
 template <class V>
 SEGUE_INLINE V negate(const V& a) {
-  return convert<element_of<V>>(-wrapping(a));
+  if constexpr (Complex<V>) {
+    return {negate(a.real()), negate(a.imag())};
+  } else {
+#if defined(SEGUE_MAY_REORDER_UNSEEN) && !defined(SEGUE_DEVICE_PASS)
+    // Otherwise -(a - b) may become b - a, whose zero has the other sign.
+    if constexpr (OneOf<element_of<V>, float, double>) return -opaque(a);
+#endif
+    return convert<element_of<V>>(-wrapping(a));
+  }
 }
 
 template <class V>
@@ -145,3 +163,4 @@ SEGUE_INLINE V minimum(const V& a, const V& b) {
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET::simd
+SEGUE_END_PRECISE

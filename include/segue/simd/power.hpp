@@ -8,11 +8,16 @@
 #include <segue/simd/memory.hpp>
 #include <segue/simd/series.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::simd {
 
 struct LibraryPower {
   template <class T>
   SEGUE_INLINE T operator()(T base, T exponent) const {
+#ifdef __INTEL_LLVM_COMPILER
+    // Intel's library takes some huge fractions for odd numbers.
+    if ((base == 0 || is_infinite(base)) && math::floor(exponent) != exponent) base = math::fabs(base);
+#endif
     return math::pow(base, exponent);
   }
 };
@@ -108,3 +113,4 @@ SEGUE_INLINE V pow(const V& base, const V& exponent) {
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET::simd
+SEGUE_END_PRECISE

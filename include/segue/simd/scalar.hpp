@@ -9,6 +9,7 @@
 #include <segue/simd/target.hpp>
 #include <type_traits>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::simd {
 
 template <class T, int W>
@@ -210,3 +211,4 @@ inline constexpr index_t own_cache_bytes = index_t{1} << 20U;
 inline constexpr index_t shared_cache_bytes = index_t{8} << 20U;
 
 }  // namespace segue::detail::inline SEGUE_TARGET::simd
+SEGUE_END_PRECISE

@@ -1,8 +1,8 @@
 #pragma once
 
-// Exponentials and logarithms for builds with -ffast-math. xsimd's depend on the order of their operations and on
-// infinite constants, and that flag keeps neither. Here every step is pinned, so a value that is computed twice has the
-// same bits.
+// Exponentials and logarithms for builds in which the compiler may reorder arithmetic. xsimd's depend on the order of
+// their operations and on infinite constants, and -ffast-math keeps neither. Here every step is pinned, so a value that
+// is computed twice has the same bits.
 
 #include <bit>
 #include <cstdint>
@@ -12,6 +12,7 @@
 
 #ifdef SEGUE_SIMD_BYTES
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::simd::series {
 
 template <class V>
@@ -50,6 +51,16 @@ SEGUE_INLINE V times(const V& a, double b) {
   return multiply(a, constant<V>(b));
 }
 
+/// `a * b + c`, in one instruction if the processor has it.
+template <class V>
+SEGUE_INLINE V multiply_add(const V& a, const V& b, const V& c) {
+#if SEGUE_SIMD_BYTES == 64 || (defined(__AVX2__) && defined(__FMA__)) || defined(__aarch64__)
+  return through_batch([](auto x, auto y, auto z) SEGUE_INLINE_LAMBDA { return xsimd::fma(x, y, z); }, a, b, c);
+#else
+  return plus(multiply(a, b), c);
+#endif
+}
+
 /// `k` must be whole, and the result a normal number.
 template <class V>
 SEGUE_INLINE V two_to(const V& k) {
@@ -57,39 +68,50 @@ SEGUE_INLINE V two_to(const V& k) {
   return opaque(bits_as<V>(bits_as<typename F::Words>(plus(k, F::units + F::bias)) << F::fraction_bits));
 }
 
-/// `k` and `rest` such that `exp(x)` is `2^k * (1 + rest)`.
+/// A power of two and `rest` such that `exp(x)` is `power * (1 + rest)`.
 template <class V>
 SEGUE_INLINE Pair<V, V> split_exp(const V& x) {
-  constexpr int terms = Format<V>::is_wide ? 13 : 7;
+  using F = Format<V>;
+  constexpr int terms = F::is_wide ? 13 : 7;
   constexpr auto inverse_factorials = [] {
     Array<double, terms + 1> result{1};
     for (int n = 1; n <= terms; ++n) result[n] = result[n - 1] / n;
     return result;
   }();
-  const V k = nearbyint(times(x, std::numbers::log2e));
-  const V r = minus(minus(x, times(k, ln2_head)), times(k, ln2_tail));
-  V sum = constant<V>(inverse_factorials[terms]);
+  const V offset = constant<V>(F::units + F::bias);
+  const V biased = multiply_add(x, constant<V>(std::numbers::log2e), offset);
+  const V k = minus(biased, offset);
+  const V r = multiply_add(k, constant<V>(-ln2_tail), multiply_add(k, constant<V>(-ln2_head), x));
+  const V square = multiply(r, r);
+  // The terms go in pairs, which do not wait for each other.
+  const auto pair = [&](int n) SEGUE_INLINE_LAMBDA {
+    return multiply_add(r, constant<V>(inverse_factorials[n + 1]), constant<V>(inverse_factorials[n]));
+  };
+  V sum = pair(terms - 1);
   SEGUE_UNROLL
-  for (int n = terms - 1; n >= 2; --n) sum = plus(multiply(sum, r), inverse_factorials[n]);
-  return {k, plus(r, multiply(multiply(r, r), sum))};
+  for (int n = terms - 3; n >= 2; n -= 2) sum = multiply_add(sum, square, pair(n));
+  return {opaque(bits_as<V>(bits_as<typename F::Words>(biased) << F::fraction_bits)), multiply_add(square, sum, r)};
 }
 
+/// Gives 0 in place of a subnormal number, and infinity a little early.
 template <class V>
-SEGUE_INLINE V exp(const V& x) {
-  // Past this the result is 0 or infinite, and up to it half of the exponent is in range.
-  const V limit = constant<V>(Format<V>::is_wide ? 1400 : 170);
-  const auto [k, rest] = split_exp(opaque(select(x < -limit, V(-limit), select(x > limit, limit, x))));
-  const V half = floor(times(k, 0.5));
-  return multiply(multiply(plus(rest, 1), two_to(half)), two_to(minus(k, half)));
+SEGUE_INLINE V exp_of_moderate(const V& x) {
+  using Limits = std::numeric_limits<element_of<V>>;
+  const V high = constant<V>(Limits::max_exponent * std::numbers::ln2);
+  const auto is_low = x < constant<V>((Limits::min_exponent - 1) * std::numbers::ln2);
+  const V zero = constant<V>(0);
+  const auto [power, rest] = split_exp(opaque(select(is_low, zero, select(x > high, high, x))));
+  return select(is_low, zero, multiply(plus(rest, 1), power));
 }
 
 template <class V>
 SEGUE_INLINE V tanh(const V& x) {
+  const V zero = constant<V>(0);
   const V saturated = constant<V>(20);
-  const auto [k, rest] = split_exp(times(select(fabs(x) > saturated, saturated, fabs(x)), 2));
-  const V growth = plus(multiply(two_to(k), rest), plus(two_to(k), -1));
+  const auto [power, rest] = split_exp(times(select(fabs(x) > saturated, saturated, fabs(x)), 2));
+  const V growth = multiply_add(power, rest, plus(power, -1));
   const V result = quotient(growth, plus(growth, 2));
-  return select(x < constant<V>(0), V(-result), result);
+  return select(x < zero, negate(result), select(x > zero, result, x));
 }
 
 /// `k` and `f` such that a normal, positive `x` is `2^k * (1 + f)`, where `1 + f` lies within a factor of sqrt(2) of 1.
@@ -103,29 +125,52 @@ SEGUE_INLINE Pair<V, V> split_power_of_two(const V& x) {
           plus(bits_as<V>((shifted & ((Word{1} << F::fraction_bits) - 1)) + least), -1)};
 }
 
+/// `log(2^k * (1 + f))`.
 template <class V>
-SEGUE_INLINE V log(const V& x) {
+SEGUE_INLINE V log_of_split(const V& k, const V& f) {
   constexpr int terms = Format<V>::is_wide ? 10 : 4;
-  const auto [k, f] = split_power_of_two(x);
-
   // log(1 + f) is 2 atanh(s), and 2s is f - fs.
   const V s = quotient(f, plus(f, 2));
-  const V zero = constant<V>(0);
-  V sum = zero;
+  const V square = multiply(s, s);
+  const V fourth = multiply(square, square);
+  const auto pair = [&](int n) SEGUE_INLINE_LAMBDA {
+    return multiply_add(square, constant<V>(2.0 / (2 * n + 3)), constant<V>(2.0 / (2 * n + 1)));
+  };
+  V sum = pair(terms - 1);
   SEGUE_UNROLL
-  for (int n = terms; n >= 1; --n) sum = multiply(plus(sum, 2.0 / (2 * n + 1)), multiply(s, s));
-  const V small = plus(multiply(s, minus(sum, f)), times(k, ln2_tail));
-  const V result = plus(plus(f, small), times(k, ln2_head));
+  for (int n = terms - 3; n >= 1; n -= 2) sum = multiply_add(sum, fourth, pair(n));
+  const V small = multiply_add(s, minus(multiply(sum, square), f), times(k, ln2_tail));
+  return multiply_add(k, constant<V>(ln2_head), plus(f, small));
+}
+
+template <class V>
+SEGUE_NOINLINE V log_of_any(V x) {
+  using Limits = std::numeric_limits<element_of<V>>;
+  const V zero = constant<V>(0);
+  const auto is_tiny = x < V(Limits::min());
+  const auto [k, f] = split_power_of_two(select(is_tiny, times(x, 0x1p64), x));
+  const V result = select(x <= V(Limits::max()), log_of_split(select(is_tiny, plus(k, -64), k), f), x);
   return select(x > zero, result, select(x == zero, constant<V>(-plus_infinity()), constant<V>(not_a_number())));
+}
+
+template <class V>
+SEGUE_INLINE V log(const V& x) {
+  using Limits = std::numeric_limits<element_of<V>>;
+  if (__builtin_expect(any(!(x >= V(Limits::min()) && x <= V(Limits::max()))), 0)) return log_of_any(x);
+  const auto [k, f] = split_power_of_two(x);
+  return log_of_split(k, f);
 }
 
 /// The second term gives back what `1 + x` rounded away.
 template <class V>
 SEGUE_INLINE V log1p(const V& x) {
+  const V zero = constant<V>(0);
   const V sum = plus(opaque(x), 1);
-  return plus(log(sum), quotient(minus(x, plus(sum, -1)), sum));
+  const auto is_finite = sum > zero && sum <= V(std::numeric_limits<element_of<V>>::max());
+  return select(x == zero, x, plus(log(sum), select(is_finite, quotient(minus(x, plus(sum, -1)), sum), zero)));
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET::simd::series
+SEGUE_END_PRECISE
 
 #endif

@@ -8,6 +8,7 @@
 #include <segue/simd/by_lane.hpp>
 #include <segue/simd/series.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::simd {
 
 #ifdef SEGUE_SIMD_BYTES
@@ -86,3 +87,4 @@ using math::sin;
 #endif
 
 }  // namespace segue::detail::inline SEGUE_TARGET::simd
+SEGUE_END_PRECISE

@@ -23,6 +23,7 @@
 #include <xsimd/xsimd.hpp>
 #pragma GCC diagnostic pop
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::simd {
 
 template <class T>
@@ -122,7 +123,12 @@ SEGUE_INLINE Vector<T, W> select(Vector<bool, W> condition, Vector<T, W> a, Vect
     return bits_as<Vector<T, W>>(_mm_blendv_ps(bits_as<__m128>(b), bits_as<__m128>(a), mask));
   }
 #endif
+#ifdef SEGUE_MAY_REORDER_UNSEEN
+  // No pragma reaches a choice between floats, which could then take one zero for the other.
+  return bits_as<Vector<T, W>>(__builtin_convertvector(condition.raw, Lanes) ? bits_as<Lanes>(a) : bits_as<Lanes>(b));
+#else
   return Vector<T, W>::from(__builtin_convertvector(condition.raw, Lanes) ? a.raw : b.raw);
+#endif
 }
 
 /// For integers, which have no NaN to spread, this is one instruction.
@@ -284,5 +290,6 @@ SEGUE_INLINE V through_batch(F f, V pack, More... more) {
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET::simd
+SEGUE_END_PRECISE
 
 #endif

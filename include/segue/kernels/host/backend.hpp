@@ -1,6 +1,7 @@
 #pragma once
 
 #include <segue/core/host_launch.hpp>
+#include <segue/core/subnormals.hpp>
 #include <segue/kernels/host/check.hpp>
 #include <segue/kernels/host/epilogue.hpp>
 #include <segue/kernels/host/group.hpp>
@@ -31,10 +32,14 @@ class HostCallOn final : public HostCall {
   Buffer<void> allocate(const std::string& label, index_t bytes) override { return new_bytes(runner_, label, bytes); }
 
   void launch(const std::string& label, int workers, FunctionRef<void(int)> worker) override {
-    launch_workers(runner_.instance, label, workers, worker);
+    launch_workers(runner_.instance, label, workers, [worker](int number) {
+      const KeepSubnormals on_worker;
+      worker(number);
+    });
   }
 
   const Runner<Space>& runner_;
+  KeepSubnormals on_caller_;
 };
 
 }  // namespace segue::detail::inline SEGUE_TARGET
