@@ -125,6 +125,10 @@ TEST_CASE("Equal doubles of any size have no spread, and one that is not finite 
         values[0] = 1e300;
         values[count - 2] = odd;
         CHECK(std::isnan(sg::item(sg::segment_std(vector_of(values), ids, 1))));
+        std::vector<double> rows;
+        for (const double each : values) rows.insert(rows.end(), {each, odd, value});
+        const auto columns = sg::to_vector(sg::segment_std(matrix_of(std::ssize(values), 3, rows), ids, 1));
+        CHECK((std::isnan(columns[0]) && std::isnan(columns[1]) && columns[2] == 0));
       }
     }
   }

@@ -9,6 +9,7 @@
 #include <segue/simd/math.hpp>
 #include <type_traits>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::reducers {
 
 template <class Self, class In, class Out, class Block, class Wide = Block>
@@ -201,42 +202,41 @@ using Moments = simd::Pair<V, simd::Pair<V, V>>;
 inline constexpr double min_squares = 0x1p-900;
 inline constexpr double max_squares = 0x1p1000;
 
-SEGUE_INLINE double deviation_of(const Moments<double>& state) {
-  const double spread = state.second.second;
-  return spread < 0 ? -spread : simd::sqrt(spread / state.first);
-}
-
-/// The mean and the spread of two states together, without a square that could leave the range.
-SEGUE_FUNCTION SEGUE_COLD inline simd::Pair<double, double> join_extremes(Moments<double> a, Moments<double> b) {
+/// The mean and the spread of two states together, without a square that could leave the range. It is rarely needed,
+/// but a call would cost the loop around it its registers.
+template <class V>
+SEGUE_INLINE simd::Pair<V, V> join_extremes(const Moments<V>& a, const Moments<V>& b) {
   using simd::multiply;
-  if (a.first == 0) return b.second;
-  if (b.first == 0) return a.second;
-  const double count = a.first + b.first;
-  const double share_a = a.first / count;
-  const double share_b = b.first / count;
+  using simd::quotient;
+  using simd::select;
+  const V zero(0.0);
+  const V one(1.0);
+  const V count = simd::maximum(V(a.first + b.first), one);
+  const V share_a = quotient(a.first, count);
+  const V share_b = quotient(b.first, count);
   // Only halves of the largest numbers are sure to have a difference.
-  const double scale = simd::fabs(a.second.first) > 1 ? 0.5 : 1;
-  const double gap = multiply(b.second.first, scale) - multiply(a.second.first, scale);
-  const double mean = simd::quotient(multiply(a.second.first, scale) + multiply(gap, share_b), scale);
-  if (simd::is_nan(a.second.second + b.second.second)) return {mean, not_a_number()};
-  const double within =
-      math::hypot(multiply(deviation_of(a), simd::sqrt(share_a)), multiply(deviation_of(b), simd::sqrt(share_b)));
-  const double deviation = math::hypot(within, multiply(gap, simd::quotient(simd::sqrt(share_a * share_b), scale)));
-  const double squares = multiply(multiply(deviation, deviation), count);
-  const bool is_in_range = deviation == 0 || (squares >= min_squares && squares <= max_squares);
-  return {mean, is_in_range ? squares : -deviation};
-}
+  const V scale = select(simd::fabs(a.second.first) > one, V(0.5), one);
+  const V start = multiply(a.second.first, scale);
+  const V gap = multiply(b.second.first, scale) - start;
 
-template <class Mask, class V>
-SEGUE_FUNCTION SEGUE_COLD simd::Pair<V, V> join_extremes(Mask is_extreme, simd::Pair<V, V> result, Moments<V> a,
-                                                         Moments<V> b) {
-  for (int i = 0; i < simd::lanes_of<V>; ++i) {
-    if (!simd::lane(is_extreme, i)) continue;
-    const auto joined = join_extremes(simd::lane(a, i), simd::lane(b, i));
-    result.first.raw[i] = joined.first;
-    result.second.raw[i] = joined.second;
-  }
-  return result;
+  // The squares of these three add up to the variance.
+  const auto within = [&](const V& spread, const V& share) SEGUE_INLINE_LAMBDA {
+    const auto is_deviation = spread < zero;
+    return multiply(select(is_deviation, simd::fabs(spread), one),
+                    simd::sqrt(select(is_deviation, share, quotient(spread, count))));
+  };
+  const V within_a = within(a.second.second, share_a);
+  const V within_b = within(b.second.second, share_b);
+  const V between = multiply(simd::fabs(gap), quotient(simd::sqrt(multiply(share_a, share_b)), scale));
+  const V largest = simd::maximum(simd::maximum(within_a, within_b), between);
+  const auto squared = [&](const V& part) SEGUE_INLINE_LAMBDA {
+    const V ratio = quotient(part, select(largest > zero, largest, one));
+    return multiply(ratio, ratio);
+  };
+  const V deviation = multiply(largest, simd::sqrt(V(squared(within_a) + squared(within_b) + squared(between))));
+  const V squares = multiply(multiply(deviation, deviation), count);
+  return {quotient(V(start + multiply(gap, share_b)), scale),
+          select(squares > V(max_squares) || (squares < V(min_squares) && deviation > zero), V(-deviation), squares)};
 }
 
 template <class T>
@@ -253,26 +253,28 @@ struct Variance : Reducer<Variance<T>, T, T, Moments<double>> {
     return Moments<simd::Like<double, V>>{1.0, {mean, mean - mean}};
   }
 
-  template <class V>
+  /// With `IsOne`, `b` is known to be of one entry, which saves several steps.
+  template <bool IsOne = false, class V>
   SEGUE_INLINE Moments<V> combine(const Moments<V>& a, const Moments<V>& b) const {
     const V count = a.first + b.first;
     const V gap = b.second.first - a.second.first;
-    const V shift = simd::multiply(gap, b.first / simd::select(count > V(0.0), count, V(1.0)));
+    const V shift = simd::multiply(gap, b.first / (IsOne ? count : simd::select(count > V(1.0), count, V(1.0))));
     const V pull = simd::multiply(shift, a.first);
-    const V spread = a.second.second + b.second.second + simd::multiply(pull, gap);
-    const simd::Pair<V, V> joined{a.second.first + shift, spread};
+    V mean = a.second.first + shift;
+    // An infinite entry must make the spread NaN. Alone it does so through `pull`, and otherwise it is extreme.
+    V spread = IsOne && can_leave_range ? a.second.second : a.second.second + b.second.second;
+    spread = spread + simd::multiply(pull, gap);
     if constexpr (can_leave_range) {
-      const auto is_extreme = spread > V(max_squares) || (spread < V(min_squares) && pull != V(0.0)) ||
-                              a.second.second < V(0.0) || b.second.second < V(0.0);
+      const V lower =
+          IsOne ? a.second.second : simd::select(a.second.second < b.second.second, a.second.second, b.second.second);
+      const auto is_extreme = spread > V(max_squares) || (spread < V(min_squares) && pull != V(0.0)) || lower < V(0.0);
       if (__builtin_expect(simd::any(is_extreme), 0)) {
-        if constexpr (simd::lanes_of<V> == 1) {
-          return {count, join_extremes(a, b)};
-        } else {
-          return {count, join_extremes(is_extreme, joined, a, b)};
-        }
+        const auto joined = join_extremes(a, b);
+        mean = simd::select(is_extreme, joined.first, mean);
+        spread = simd::select(is_extreme, joined.second, spread);
       }
     }
-    return {count, joined};
+    return {count, {mean, spread}};
   }
 
   /// The state of each lane of `count` packs, in two passes and with one division. `pack(i)` reads one.
@@ -285,7 +287,7 @@ struct Variance : Reducer<Variance<T>, T, T, Moments<double>> {
     V excess(0.0);
     for (index_t i = 1; i < count; ++i) excess = excess + (value(i) - origin);
     const V size(static_cast<double>(count));
-    const V mean = origin + excess / size;
+    const V mean = origin + simd::multiply(excess, V(1 / static_cast<double>(count)));
     V spread(0.0);
     auto varies = origin != origin;
     for (index_t i = 0; i < count; ++i) {
@@ -312,7 +314,8 @@ struct Variance : Reducer<Variance<T>, T, T, Moments<double>> {
 template <class T>
 struct Deviation : Variance<T> {
   SEGUE_INLINE T finish(const Moments<double>& state, index_t /*count*/) const {
-    return simd::convert<T>(deviation_of(state));
+    const double spread = state.second.second;
+    return simd::convert<T>(this->can_leave_range && spread < 0 ? -spread : simd::sqrt(spread / state.first));
   }
 };
 
@@ -364,4 +367,15 @@ SEGUE_INLINE auto lift(const R& reducer, const V& value, [[maybe_unused]] index_
   }
 }
 
+/// `state` and one more entry, of whose row `value` is a pack.
+template <class R, class State, class V>
+SEGUE_INLINE State take(const R& reducer, const State& state, const V& value, index_t entry) {
+  if constexpr (std::is_same_v<typename R::Monoid, Variance<typename R::Input>>) {
+    return reducer.template combine<true>(state, lift(reducer, value, entry));
+  } else {
+    return reducer.combine(state, lift(reducer, value, entry));
+  }
+}
+
 }  // namespace segue::detail::inline SEGUE_TARGET::reducers
+SEGUE_END_PRECISE

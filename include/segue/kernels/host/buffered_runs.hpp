@@ -47,7 +47,7 @@ struct BufferedRuns {
       const Input* row = values + column;
       for (index_t position = begin; position < end; ++position, row = simd::displaced(row, columns)) {
         const index_t entry = Monoid::is_positional && order != nullptr ? order[position] : position;
-        state = monoid.combine(state, reducers::lift(monoid, simd::load_short_line<lanes>(row, count), entry));
+        state = reducers::take(monoid, state, simd::load_short_line<lanes>(row, count), entry);
       }
       simd::store_short_line(states + column, state, count);
     }

@@ -118,7 +118,7 @@ struct RowRuns {
   SEGUE_HOST_INLINE void add(States& state, const Values& values, index_t entry, Lanes<width, N> lanes) const {
     if constexpr (Monoid::takes_packs || width == 1) {
       SEGUE_UNROLL
-      for (int k = 0; k < N; ++k) state[k] = monoid.combine(state[k], reducers::lift(monoid, values[k], entry));
+      for (int k = 0; k < N; ++k) state[k] = reducers::take(monoid, state[k], values[k], entry);
     } else {
       const auto a = simd::spill(state, lanes);
       const auto b = simd::spill(values, lanes);
