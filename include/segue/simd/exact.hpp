@@ -6,6 +6,7 @@
 #include <segue/core/kokkos.hpp>
 #include <segue/simd/pack.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::simd {
 
 #ifdef SEGUE_SIMD_BYTES
@@ -26,11 +27,19 @@ namespace segue::detail::inline SEGUE_TARGET::simd {
   }
 #endif
 
+#define SEGUE_NEON_FUNCTION(name, instruction)                                                  \
+  template <class V>                                                                            \
+  SEGUE_INLINE V name(const V& x) {                                                             \
+    if constexpr (sizeof(element_of<V>) == 4) {                                                 \
+      return through_batch([](auto b) SEGUE_INLINE_LAMBDA { return instruction##_f32(b); }, x); \
+    } else {                                                                                    \
+      return through_batch([](auto b) SEGUE_INLINE_LAMBDA { return instruction##_f64(b); }, x); \
+    }                                                                                           \
+  }
+
 SEGUE_EXACT_FUNCTION(fabs)
 
-#if defined(SEGUE_FAST_MATH) && defined(SEGUE_SIMD_BYTES) && defined(__SSE2__)
-
-// Left to themselves, compilers would estimate these. Then 6 / 3 is less than 2, and 1 / 1e38 is 0.
+// Left to themselves, compilers would estimate quotients and roots. Then 6 / 3 is less than 2, and 1 / 1e38 is 0.
 #ifdef __AVX__
 #define SEGUE_DIVIDE(type) "vdiv" type " {%1, %0, %0|%0, %0, %1}"
 #define SEGUE_ROOT(type) "vsqrt" type " %0, %0"
@@ -41,37 +50,50 @@ SEGUE_EXACT_FUNCTION(fabs)
 
 template <class V>
 SEGUE_INLINE V quotient(const V& a, const V& b) {
+#if defined(SEGUE_FAST_MATH) && defined(SEGUE_SIMD_BYTES) && defined(__SSE2__)
   const auto divide = [](auto x, auto y) SEGUE_INLINE_LAMBDA {
     if constexpr (sizeof(element_of<V>) == 4) asm(SEGUE_DIVIDE("ps") : "+v"(x.data) : "v"(y.data));
     if constexpr (sizeof(element_of<V>) == 8) asm(SEGUE_DIVIDE("pd") : "+v"(x.data) : "v"(y.data));
     return x;
   };
   return through_batch(divide, a, b);
+#else
+  return as_written(a) / as_written(b);
+#endif
 }
 
+#if (defined(SEGUE_FAST_MATH) || defined(SEGUE_MAY_REORDER_UNSEEN)) && defined(SEGUE_SIMD_BYTES) && defined(__SSE2__)
+
 template <class V>
-SEGUE_INLINE V sqrt(const V& a) {
-  const auto root = [](auto x) SEGUE_INLINE_LAMBDA {
-    if constexpr (sizeof(element_of<V>) == 4) asm(SEGUE_ROOT("ps") : "+v"(x.data));
-    if constexpr (sizeof(element_of<V>) == 8) asm(SEGUE_ROOT("pd") : "+v"(x.data));
-    return x;
-  };
-  return through_batch(root, a);
+SEGUE_INLINE V sqrt(V a) {
+  if constexpr (lanes_of<V> == 1) {
+#ifdef __AVX__
+    if constexpr (sizeof a == 4) asm("vsqrtss %0, %0, %0" : "+v"(a));
+    if constexpr (sizeof a == 8) asm("vsqrtsd %0, %0, %0" : "+v"(a));
+#else
+    if constexpr (sizeof a == 4) asm(SEGUE_ROOT("ss") : "+v"(a));
+    if constexpr (sizeof a == 8) asm(SEGUE_ROOT("sd") : "+v"(a));
+#endif
+    return a;
+  } else {
+    const auto root = [](auto x) SEGUE_INLINE_LAMBDA {
+      if constexpr (sizeof(element_of<V>) == 4) asm(SEGUE_ROOT("ps") : "+v"(x.data));
+      if constexpr (sizeof(element_of<V>) == 8) asm(SEGUE_ROOT("pd") : "+v"(x.data));
+      return x;
+    };
+    return through_batch(root, a);
+  }
 }
+
+#elif defined(SEGUE_SIMD_BYTES) && defined(__aarch64__)
+// xsimd only estimates the root of a `float` here.
+SEGUE_NEON_FUNCTION(sqrt, vsqrtq)
+#else
+SEGUE_EXACT_FUNCTION(sqrt)
+#endif
 
 #undef SEGUE_DIVIDE
 #undef SEGUE_ROOT
-
-#else
-
-template <class V>
-SEGUE_INLINE V quotient(const V& a, const V& b) {
-  return as_written(a) / as_written(b);
-}
-
-SEGUE_EXACT_FUNCTION(sqrt)
-
-#endif
 
 #if defined(SEGUE_SIMD_BYTES) && defined(__SSE2__) && !defined(__SSE4_2__)
 
@@ -104,8 +126,15 @@ SEGUE_INLINE V floor(const V& x) {
 
 template <class V>
 SEGUE_INLINE V ceil(const V& x) {
-  return -floor(-x);
+  return negate(floor(negate(x)));
 }
+
+#elif defined(SEGUE_SIMD_BYTES) && defined(__aarch64__)
+
+// xsimd rounds through an integer here, which has no -0.
+SEGUE_NEON_FUNCTION(nearbyint, vrndnq)
+SEGUE_NEON_FUNCTION(floor, vrndmq)
+SEGUE_NEON_FUNCTION(ceil, vrndpq)
 
 #else
 
@@ -125,5 +154,7 @@ SEGUE_EXACT_FUNCTION(ceil)
 #endif
 
 #undef SEGUE_EXACT_FUNCTION
+#undef SEGUE_NEON_FUNCTION
 
 }  // namespace segue::detail::inline SEGUE_TARGET::simd
+SEGUE_END_PRECISE
