@@ -132,6 +132,14 @@ void check_complex_sums() {
   pairs.check("-(z - w)", sg::real(-(z - w)), [](double a, double b) { return -hidden(a - b); });
 }
 
+void check_every_thread() {
+  constexpr std::uint64_t count = std::uint64_t{1} << 18U;
+  const std::vector<double> terms(count, std::numeric_limits<double>::denorm_min());
+  if (std::bit_cast<std::uint64_t>(sg::item(sg::sum(sg::wrap(terms)))) == count) return;
+  std::cout << "A long sum loses subnormal terms\n";
+  ++failures;
+}
+
 }  // namespace
 SEGUE_END_PRECISE
 
@@ -146,6 +154,7 @@ int main(int argc, char** argv) {
   check_functions<float>();
   check_functions<double>();
   check_complex_sums();
+  check_every_thread();
   if (std::bit_cast<std::uint32_t>(hidden(half_of_least())) != before) {
     std::cout << "The program's own treatment of subnormal numbers has changed\n";
     ++failures;

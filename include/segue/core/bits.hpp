@@ -35,13 +35,13 @@ SEGUE_INLINE std::uint64_t magnitude_bits(double x) { return bits_of(x) & ~sign_
 SEGUE_INLINE double plus_infinity() {
   std::uint64_t bits = infinity_bits;
 #if defined(SEGUE_MAY_REORDER_UNSEEN) && !defined(SEGUE_DEVICE_PASS)
-  // clang's -fno-honor-infinities defines no macro either.
+  // clang's -fno-honor-infinities and -fno-honor-nans define no macro either.
   asm("" : "+r"(bits));
 #endif
   return from_bits(bits);
 }
 
-SEGUE_INLINE double not_a_number() { return from_bits(infinity_bits | sign_bit >> 12U); }
+SEGUE_INLINE double not_a_number() { return from_bits(bits_of(plus_infinity()) | sign_bit >> 12U); }
 SEGUE_INLINE bool is_finite(double x) { return magnitude_bits(x) < infinity_bits; }
 SEGUE_INLINE bool is_infinite(double x) { return magnitude_bits(x) == infinity_bits; }
 
