@@ -15,6 +15,7 @@
 #include <segue/functions/reducers.hpp>
 #include <type_traits>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET {
 
 SEGUE_FUNCTION constexpr double absent() { return -0.0; }
@@ -54,7 +55,8 @@ struct Chain : OnPacks {
     if constexpr (OfSlope == Zeros::constant) is_cut = is_cut || slope == simd::constant<V>(0);
     if constexpr (OfSlope == Zeros::marked) is_cut = is_cut || is_absent(slope);
     const V product = simd::multiply(upstream, slope);
-    return simd::select(is_cut, simd::constant<V>(Marks ? absent() : 0), Marks ? as_computed(product) : product);
+    if constexpr (Marks) return simd::select(is_cut, simd::constant<V>(absent()), as_computed(product));
+    return simd::select(is_cut, simd::constant<V>(0), product);
   }
 };
 
@@ -104,7 +106,7 @@ struct WithFactor : OnPacks {
 struct Opposite : OnPacks {
   template <class V>
   SEGUE_INLINE V operator()(const V& upstream) const {
-    return simd::select(upstream == simd::constant<V>(0), upstream, V(-upstream));
+    return simd::select(upstream == simd::constant<V>(0), upstream, simd::negate(upstream));
   }
 };
 
@@ -133,3 +135,4 @@ struct SumOfUpstreams : Sum<T> {
 
 }  // namespace reducers
 }  // namespace segue::detail::inline SEGUE_TARGET
+SEGUE_END_PRECISE

@@ -6,6 +6,7 @@
 #include <segue/ops/elementwise.hpp>
 #include <type_traits>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET {
 namespace fn {
 
@@ -77,6 +78,12 @@ auto with_marked_zeros(const N& node) {
   }
 }
 
+/// Unlike `-upstream`, it has no -0.
+template <class Upstream>
+auto subtracted_from_zero(const Upstream& upstream) {
+  return apply_alike<element_t<Upstream>, fn::Subtract>({"negative", "Neg"}, 0, upstream);
+}
+
 template <class Upstream>
 constexpr auto unmarked(const Upstream& upstream) {
   return on_upstream<fn::Unmark>(upstream);
@@ -85,6 +92,11 @@ constexpr auto unmarked(const Upstream& upstream) {
 template <Zeros OfSlope, class T, class S, class... Below>
 auto unmarked(const Node<op::Apply<fn::Chain<OfSlope>>, T, S, Below...>& node) {
   return on_upstream<fn::Chain<OfSlope, false>>(operand<0>(node), operand<1>(node));
+}
+
+template <class T, class S, class Below>
+auto unmarked(const Node<op::Apply<fn::Opposite>, T, S, Below>& node) {
+  return subtracted_from_zero(operand<0>(node));
 }
 
 /// Only a slope asks whether an upstream is absent. So zeros are marked from the root down to the last slope on each
@@ -113,7 +125,7 @@ struct Way {
   template <class Upstream>
   static constexpr auto opposite(const Upstream& upstream) {
     if constexpr (M == Marks::none) {
-      return apply_alike<element_t<Upstream>, fn::Subtract>({"negative", "Neg"}, 0, upstream);
+      return subtracted_from_zero(upstream);
     } else {
       return on_upstream<fn::Opposite>(upstream);
     }
@@ -153,3 +165,4 @@ struct Way {
 };
 
 }  // namespace segue::detail::inline SEGUE_TARGET
+SEGUE_END_PRECISE

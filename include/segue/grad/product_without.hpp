@@ -6,6 +6,7 @@
 
 #include <segue/functions/product.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET {
 namespace reducers {
 
@@ -44,3 +45,4 @@ struct ProductWithout : OnScalars {
 
 }  // namespace fn
 }  // namespace segue::detail::inline SEGUE_TARGET
+SEGUE_END_PRECISE

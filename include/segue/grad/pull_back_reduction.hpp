@@ -11,6 +11,7 @@
 #include <segue/ops/math.hpp>
 #include <segue/ops/operators.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET {
 
 /// The segments of a stage that groups by ids. `S` is the shape of one value for each segment.
@@ -187,3 +188,4 @@ auto pull_back_softmax(const G& segments, const U& u, const Y& y) {
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET
+SEGUE_END_PRECISE

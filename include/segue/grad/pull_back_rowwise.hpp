@@ -9,6 +9,7 @@
 #include <tuple>
 #include <utility>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET {
 
 // rows/apply.hpp finds these two when it is compiled for numbers with slopes.
@@ -38,7 +39,7 @@ SEGUE_INLINE auto seeded(const EntryNumber<T, W, Inner...>& x, [[maybe_unused]] 
   result.varies = varies;
   if constexpr (Real<T>) {
     SEGUE_UNROLL
-    for (int d = 0; d < Directions; ++d) result.slopes[d] = d == direction ? 1 : absent();
+    for (int d = 0; d < Directions; ++d) result.slopes[d] = simd::select(d == direction, 1.0, absent());
   }
   return result;
 }
@@ -107,3 +108,4 @@ auto pull_back(const op::Rowwise<F, Lengths...>& rowwise, const W& /*way*/, cons
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET
+SEGUE_END_PRECISE

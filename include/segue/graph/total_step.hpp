@@ -5,6 +5,7 @@
 #include <segue/graph/step.hpp>
 #include <utility>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET {
 
 template <class N>
@@ -56,3 +57,4 @@ class TotalStep final : public Step {
 };
 
 }  // namespace segue::detail::inline SEGUE_TARGET
+SEGUE_END_PRECISE

@@ -9,6 +9,7 @@
 #include <segue/matmul/host.hpp>
 #include <segue/matmul/node.hpp>
 
+SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET {
 namespace op {
 
@@ -119,7 +120,8 @@ struct MendRow {
         is_present = true;
         if (!is_zero) total += static_cast<double>(simd::multiply(from_a, from_b));
       }
-      elements[column] = is_present || !product.marks ? as_computed(static_cast<T>(total)) : static_cast<T>(absent());
+      elements[column] =
+          simd::select(is_present || !product.marks, as_computed(static_cast<T>(total)), static_cast<T>(absent()));
     }
   }
 
@@ -153,3 +155,4 @@ void run_stage(AnyCall& call, op::ChainedProduct<Form> product, const N& node, e
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET
+SEGUE_END_PRECISE

@@ -14,6 +14,7 @@
              detail::RealOrInteger<Low>&& detail::RealOrInteger<High>&& detail::has_size<Rest...>)
 // NOLINTEND(bugprone-macro-parentheses)
 
+SEGUE_BEGIN_PRECISE
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
 
@@ -124,6 +125,7 @@ auto histogram(const X& x, const Weights& weights, Low low, High high, const Res
 
 }  // namespace SEGUE_TARGET
 }  // namespace segue
+SEGUE_END_PRECISE
 
 #undef SEGUE_HISTOGRAM_RULES
 #include <segue/ops/end_rules.hpp>
