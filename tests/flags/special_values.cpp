@@ -132,6 +132,20 @@ void check_complex_sums() {
   pairs.check("-(z - w)", sg::real(-(z - w)), [](double a, double b) { return -hidden(a - b); });
 }
 
+void check_zero_upstreams() {
+  const std::vector<double> at{0, 0, 0, 4};
+  const std::vector<double> upstream{1, 0, 1, 1};
+  const std::vector<double> weights{1, 1, 0, 1};
+  const auto root = sqrt(sg::gather(sg::variable<"x">(sg::wrap(at)), sg::arange(4)));
+  const auto found =
+      sg::to_vector(sg::vjp<"x">(square(-sg::gather(root, sg::arange(4))) * sg::wrap(weights), sg::wrap(upstream)));
+  if (is_nan(found[0]) && (std::bit_cast<std::uint64_t>(found[1]) | std::bit_cast<std::uint64_t>(found[2])) == 0 &&
+      found[3] == 1)
+    return;
+  std::cout << "A gradient mixes up the two kinds of zero\n";
+  ++failures;
+}
+
 void check_every_thread() {
   constexpr std::uint64_t count = std::uint64_t{1} << 18U;
   const std::vector<double> terms(count, std::numeric_limits<double>::denorm_min());
@@ -154,6 +168,7 @@ int main(int argc, char** argv) {
   check_functions<float>();
   check_functions<double>();
   check_complex_sums();
+  check_zero_upstreams();
   check_every_thread();
   if (std::bit_cast<std::uint32_t>(hidden(half_of_least())) != before) {
     std::cout << "The program's own treatment of subnormal numbers has changed\n";

@@ -7,6 +7,7 @@
 #include <iostream>
 #include <new>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "support/failing_new.hpp"
@@ -54,5 +55,10 @@ int main(int argc, char** argv) {
   std::vector<float> sums(std::size_t{4} * 1100);
   const auto out = sg::wrap(sums.data(), sg::shape(4, 1100));
   is_right &= is_all_or_nothing("segment_sum", sums, [&] { sg::accumulate<Host>(out, sg::segment_sum(rows, ids, 4)); });
+
+  // The second output needs more threads than the first.
+  std::vector<float> both(200'000);
+  const auto halves = std::tuple(sg::wrap(both.data(), sg::shape(8)), sg::wrap(both.data() + 8, sg::shape(199'992)));
+  is_right &= is_all_or_nothing("several outputs", both, [&] { sg::accumulate<Host>(halves, std::tuple(1, 2)); });
   return is_right ? EXIT_SUCCESS : EXIT_FAILURE;
 }

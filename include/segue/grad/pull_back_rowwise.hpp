@@ -70,6 +70,7 @@ struct RowPullBack<F, I, W, std::integer_sequence<int, J...>> {
     constexpr int count = count_of<Gradient>;
     constexpr auto directions = static_cast<int>(ceil_div(count, ceil_div(count, max_directions)));
 
+    using Term = fn::Chain<Zeros::marked, W::marks>;
     constexpr unsigned others = decltype(W::others)::value;
 
     Gradient gradient;
@@ -77,10 +78,9 @@ struct RowPullBack<F, I, W, std::integer_sequence<int, J...>> {
       if constexpr (directions < count) simd::keep_loop(first);
       const auto y =
           function(seeded<directions>(x, J == I ? -first : directions, J == I || (others & (1U << J)) != 0)...);
-      auto slopes = chain<Zeros::marked>(item_at(u, 0), item_at(y, 0).slopes);
+      auto slopes = on_upstream<Term>(item_at(u, 0), item_at(y, 0).slopes);
       SEGUE_UNROLL
-      for (int k = 1; k < count_of<U>; ++k) slopes += chain<Zeros::marked>(item_at(u, k), item_at(y, k).slopes);
-      if constexpr (W::unmarks) slopes = unmarked(slopes);
+      for (int k = 1; k < count_of<U>; ++k) slopes += on_upstream<Term>(item_at(u, k), item_at(y, k).slopes);
       SEGUE_UNROLL
       for (int d = 0; d < directions; ++d) {
         if (first + d < count) item_at(gradient, first + d) = cast_upstream<element_t<Gradient>>(slopes[d]);

@@ -46,6 +46,9 @@ class Graph {
   Vertex enter(const Owner& identity, const void* tape, const Owner& small, const void* small_identity,
                MakeStep make_step);
 
+  /// The small node with which a node was entered.
+  const void* small_node_of(const void* identity, const void* tape) const { return recall({identity, nullptr, tape}); }
+
   /// What has been made of a node, or null.
   const void* recall(const Key& key) const;
   const void* remember(const Key& key, const Owner& identity, const Owner& made);

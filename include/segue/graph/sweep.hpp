@@ -152,6 +152,25 @@ void record([[maybe_unused]] const B& builder, [[maybe_unused]] const void* vert
   }
 }
 
+template <class N>
+inline constexpr bool is_marked_tensor = false;
+template <class T, class S, class Given>
+inline constexpr bool is_marked_tensor<Node<op::Apply<fn::MarkZeros>, T, S, Given>> = Given::operand_count == 0;
+
+template <class B, class E, class U>
+SEGUE_COLD void start_sweep(const B& builder, const E& e, const U& upstream) {
+  const auto root = small_node(builder, e);
+  if constexpr (IsStage<op_t<E>> && is_marked_tensor<U>) {
+    // A vertex's upstream is stored. Going through the stage at once spares that copy of the user's tensor.
+    using Small = decltype(with_small_operands<false>(builder, e, e.operands()));
+    const auto& stage = *static_cast<const Small*>(builder.graph->small_node_of(e.identity(), builder.tape));
+    const auto& given = operand<0>(upstream);
+    pull_through(builder, stage, with_marked_zeros(shared_node<true, 0>(share(builder.outer(), given), given)));
+  } else {
+    pull_through(builder, root, small_node(builder.outer(), upstream));
+  }
+}
+
 /// The tape of a backward pass, once it has been swept.
 template <class B, class V, class T, class S, class E, class U>
 Tape& swept_tape(const B& builder, const Node<op::Backward<V>, T, S, E, U>& pass) {
@@ -161,8 +180,7 @@ Tape& swept_tape(const B& builder, const Node<op::Backward<V>, T, S, E, U>& pass
   Tape& tape = **static_cast<const Held*>(
       builder.graph->remember(key, pass.identity_owner(), Owner::of(std::make_unique<Tape>())));
   const typename B::template Within<V> inner{builder, &tape};
-  const auto root = small_node(inner, operand<0>(pass));
-  pull_through(inner, root, small_node(builder, operand<1>(pass)));
+  start_sweep(inner, operand<0>(pass), operand<1>(pass));
   tape.sweep(&inner);
   return tape;
 }

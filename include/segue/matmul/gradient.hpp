@@ -100,29 +100,40 @@ struct MendRow {
     return zeros == Zeros::marked ? is_absent(factor) : zeros == Zeros::constant && factor == 0;
   }
 
+  SEGUE_INLINE T nothing() const { return simd::select(product.marks, static_cast<T>(absent()), T{0}); }
+
   SEGUE_FUNCTION SEGUE_NOINLINE void mend(index_t row, T* elements) const {
     const Grouping& grouping = sizes.grouping;
-    const index_t segment = is_by_rows ? grouping.segment_at(row, 0, grouping.segments) : row / sizes.a_width;
-    const Range terms = is_by_rows ? Range{0, row < grouping.kept() ? sizes.a_width : 0} : grouping.positions(segment);
-    // Most rows that come here take no part at all, and this finds that out once.
+    const Range terms =
+        is_by_rows ? Range{0, row < grouping.kept() ? sizes.a_width : 0} : grouping.positions(row / sizes.a_width);
     index_t first = terms.first;
     while (first < terms.end() && cuts(product.of_a, left(row, first))) ++first;
-
-    for (index_t column = 0; column < sizes.b_width; ++column) {
-      if (!is_suspect(elements[column])) continue;
-      const bool is_zero = elements[column] == 0;
-      double total = 0;
-      bool is_present = false;
-      for (index_t term = first; term < terms.end() && !(is_zero && is_present) && !simd::is_nan(total); ++term) {
-        const T from_a = left(row, term);
-        const T from_b = right(segment, term, column);
-        if (cuts(product.of_a, from_a) || cuts(product.of_b, from_b)) continue;
-        is_present = true;
-        if (!is_zero) total += static_cast<double>(simd::multiply(from_a, from_b));
-      }
-      elements[column] =
-          simd::select(is_present || !product.marks, as_computed(static_cast<T>(total)), static_cast<T>(absent()));
+    // Most rows that come here take no part at all.
+    if (first == terms.end()) {
+      const T zero = nothing();
+      for (index_t column = 0; column < sizes.b_width; ++column) elements[column] = zero;
+      return;
     }
+    const index_t segment = is_by_rows ? grouping.segment_at(row, 0, grouping.segments - 1) : 0;
+    for (index_t column = 0; column < sizes.b_width; ++column) {
+      if (is_suspect(elements[column]))
+        elements[column] = term_by_term(row, column, segment, {first, terms.end() - first}, elements[column] == 0);
+    }
+  }
+
+  /// An element that `is_zero` needs only one term that is present.
+  SEGUE_INLINE T term_by_term(index_t row, index_t column, index_t segment, const Range& terms, bool is_zero) const {
+    double total = 0;
+    bool is_present = false;
+    for (index_t term = terms.first; term < terms.end() && !simd::is_nan(total); ++term) {
+      const T from_a = left(row, term);
+      const T from_b = right(segment, term, column);
+      if (cuts(product.of_a, from_a) || cuts(product.of_b, from_b)) continue;
+      if (is_zero) return 0;
+      is_present = true;
+      total += static_cast<double>(simd::multiply(from_a, from_b));
+    }
+    return simd::select(is_present, as_computed(static_cast<T>(total)), nothing());
   }
 
   SEGUE_INLINE T left(index_t row, index_t term) const {

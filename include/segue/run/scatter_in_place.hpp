@@ -1,12 +1,12 @@
 #pragma once
 
-// Eager scatters into existing memory, which touch only the rows that their indices name. If `out` is large beside the
-// updates they sort the indices, so its size costs nothing. Otherwise they reduce by unsorted ids into a temporary
-// like `out`. The updates may read `out`, and `out` is unchanged if they throw.
+// Eager scatters into existing memory, which touch only the rows that their indices name. If `out` has more rows than
+// there are entries they sort the indices, so its size costs nothing. Otherwise they reduce by unsorted ids. The
+// updates may read `out`, and `out` is unchanged if they throw.
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <segue/kernels/named_rows.hpp>
 #include <segue/ops/generators.hpp>
 #include <segue/ops/operators.hpp>
 #include <segue/run/assign.hpp>
@@ -22,6 +22,21 @@ namespace detail::inline SEGUE_TARGET {
 template <class T>
 using RepeatsOf = std::conditional_t<Boolean<T>, reducers::Max<bool>, reducers::Sum<T>>;
 
+/// A device does not wait to hear how many rows are touched, so some of those that it lists are -1.
+template <class Space>
+inline constexpr BadIndex listed = is_device<Space> ? BadIndex::skip : BadIndex::unchecked;
+
+/// Writes the update that each of `winners` names to the row that `out` lists in the same place.
+template <class Space, class AnyCall, class Updates, class Out>
+void assign_winners(AnyCall& call, Name name, const Updates& updates, const Buffer<index_t>& winners, index_t count,
+                    const Out& out) {
+  const auto chosen =
+      rows_node<listed<Space>>(name, "indices", updates, index_list<typename Space::memory_space>(winners, count));
+  Outline hazards;
+  add_to_outline(hazards, chosen);
+  write_over(call, chosen, out, hazards);
+}
+
 template <bool Adds, BadIndex Policy, class Space, class Out, class Ids, class Updates>
 void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& given_ids,
                   const Updates& given_updates) {
@@ -29,9 +44,6 @@ void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& g
   using T = typename Out::value_type;
   auto output = output_to(name.operation, out);
   run_call(instance, [&](auto& call) {
-    // A device does not wait to hear how many rows are touched, so some of those that it lists are -1.
-    constexpr bool is_padded = is_device<Space>;
-    constexpr BadIndex listed = is_padded ? BadIndex::skip : BadIndex::unchecked;
     will_write(call, out);
     const auto roots = untangle(call, given_ids, given_updates);
     const auto& ids = std::get<0>(roots);
@@ -42,89 +54,62 @@ void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& g
                   rule_for<element_t<Ids>>(name, "indices", IndexRule::Kind::indices, Index<1>{out.extent(0)}));
     }
     const Distinct rows = distinct(call, indices, ids.size(), static_cast<std::uint64_t>(out.extent(0)), true,
-                                   is_padded ? std::optional(smaller(ids.size(), out.extent(0))) : std::nullopt);
+                                   is_device<Space> ? std::optional(smaller(ids.size(), out.extent(0))) : std::nullopt);
     const index_t count = rows.grouping.segments;
     output.target.rows = rows.values.data;
 
-    Outline hazards;
     if constexpr (Adds) {
       const auto sums = reduce_by_distinct<MemorySpace>(name, RepeatsOf<T>{}, updates, rows);
       // Each touched row is read only to write that same row.
+      Outline hazards;
       add_to_outline(hazards, sums);
-      auto before = rows_node<listed>(name, "indices", to_node(out), index_list<MemorySpace>(rows.values, count));
+      auto before =
+          rows_node<listed<Space>>(name, "indices", to_node(out), index_list<MemorySpace>(rows.values, count));
       write_over(call, apply_node<T>(name, fn::Add{}, before, sums), output, hazards);
     } else {
       const Buffer<index_t> winners = call.template scratch<index_t>("last_entries", count);
       for_each(call, {"unique", "the last entry for each row"}, count, LastEntries{rows.grouping, winners.data});
-      const auto chosen = rows_node<listed>(name, "indices", updates, index_list<MemorySpace>(winners, count));
-      add_to_outline(hazards, chosen);
-      write_over(call, chosen, output, hazards);
+      assign_winners<Space>(call, name, updates, winners, count, output);
     }
   });
 }
 
-/// How many entries each row must get for a reduction to be quicker than a sort, whose cost does not grow with the
-/// width.
-constexpr index_t entries_for_each_row(index_t width) { return smaller(larger(width / 2, 1), 16); }
-
-/// An element of `out` by its row-major position.
-template <class T, int Rank>
-struct Elements {
-  Output<T, Rank> out;
-  bool is_flat = std::ranges::equal(out.target.strides.items, row_major_strides(out.extents).items);
-
-  SEGUE_INLINE T* operator()(index_t position) const {
-    return is_flat ? out.target.data + position : out.target.address(unravel(position, out.extents));
+/// Adds `sums`, which has the shape of `out`. On a host the reduction hands them over while they are in the cache.
+template <class AnyCall, class N, class T>
+void add_sums(AnyCall& call, const N& sums, const Output<T, N::rank>& out) {
+  const AddNonzero<T, N::rank> add(out.target, out.extents);
+  if constexpr (!AnyCall::on_device && IsStage<op_t<N>> && !any_node<MayThrowInStage, N>) {
+    Outline hazards;
+    add_to_outline(hazards, sums);
+    if (!hazards.reads_overwritten(out.footprint(), sums.identity(), false))
+      return run_stage(call, sums.op(), sums, Sink<T>{nullptr, add});
   }
-};
-
-// These two send an element of a row that was not named back to the temporary, which spares a mispredicted branch.
-
-template <class T, int Rank>
-struct AddSums {
-  Elements<T, Rank> out;
-  T* sums;
-
-  SEGUE_INLINE void operator()(index_t i) const {
-    T* const to = sums[i] == T{} ? sums + i : out(i);
-    *to = call_on_packs<T>(fn::Add{}, *to, sums[i]);
-  }
-};
-
-template <class T, int Rank>
-struct CopyNamedRows {
-  Elements<T, Rank> out;
-  T* rows;
-  const index_t* last_entries;
-  index_t width;
-
-  SEGUE_INLINE void operator()(index_t i) const {
-    *(last_entries[Rank > 1 ? i / width : i] < 0 ? rows + i : out(i)) = rows[i];
-  }
-};
+  const Buffer<T> stored = call.template scratch<T>(sums.name().operation, sums.size());
+  write_new(call, sums, stored.data, {});
+  for_each(call, {sums.name().operation, "adds to the rows that were named"}, sums.size(),
+           AddStored<T, N::rank>{add, stored.data});
+}
 
 template <bool Adds, BadIndex Policy, bool InAnyOrder, class Space, class Out, class Ids, class Updates>
 void scatter_by_reduction(const Space& instance, Name name, const Out& out, const Ids& ids, const Updates& updates) {
   using T = typename Out::value_type;
-  const Elements<T, Out::rank> elements{output_to(name.operation, out)};
+  auto output = output_to(name.operation, out);
   const op::ByUnsortedIds<Policy> by{out.extent(0), "indices"};
-  const Label label{name.operation, "writes the rows that were named"};
   run_call(instance, [&](auto& call) {
     will_write(call, out);
-    const Buffer<T> rows = call.template scratch<T>(name.operation, out.size());
     if constexpr (Adds) {
       using Sum = std::conditional_t<InAnyOrder, reducers::InAnyOrder<RepeatsOf<T>>, RepeatsOf<T>>;
-      const auto sums = reduce_node(name, Sum{}, by, out.shape(), updates, ids);
-      write_all(call, std::index_sequence<0>{}, job_for(sums, rows.data));
-      for_each(call, label, out.size(), AddSums<T, Out::rank>{elements, rows.data});
+      add_sums(call, untangled(call, reduce_node(name, Sum{}, by, out.shape(), updates, ids)), output);
     } else {
-      const Buffer<index_t> entries = call.template scratch<index_t>("last_entries", by.segments);
       const auto last = reduce_node(name, with_empty_value(reducers::Max<index_t>{}, -1), by, shape(by.segments),
                                     arange(ids.size()), ids);
-      const auto chosen = rows_node<BadIndex::skip>(name, "indices", updates, last);
-      write_all(call, std::index_sequence<0, 1>{}, job_for(last, entries.data), job_for(chosen, rows.data));
-      for_each(call, label, out.size(),
-               CopyNamedRows<T, Out::rank>{elements, rows.data, entries.data, product(out.shape().extents(), 1)});
+      const auto roots = untangle(call, last, updates);
+      const Buffer<index_t> winners = call.template scratch<index_t>("last_entries", by.segments);
+      const Buffer<index_t> rows = call.template scratch<index_t>("named_rows", by.segments);
+      write_new(call, std::get<0>(roots), winners.data, {});
+      output.target.rows = rows.data;
+      assign_winners<Space>(call, name, std::get<1>(roots), winners,
+                            list_named_rows(call, by.segments, winners.data, rows.data), output);
     }
   });
 }
@@ -148,7 +133,7 @@ void scatter_in_place(const Space& instance, Name name, const Out& out, const In
   const auto ids = merge_leading<Indices::rank>(indices);
   const auto entries = merge_leading<Indices::rank>(rows);
   if constexpr (!Text<typename Out::value_type>) {
-    if (out.extent(0) <= ids.size() / entries_for_each_row(out.size() / larger(out.extent(0), 1)))
+    if (out.extent(0) <= ids.size())
       return scatter_by_reduction<Adds, Policy, InAnyOrder>(instance, name, out, ids, entries);
   }
   scatter_rows<Adds, Policy>(instance, name, out, ids, entries);
