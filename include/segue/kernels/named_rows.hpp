@@ -48,9 +48,9 @@ class AddNonzero {
         }
       }
       // A branch on each sum would be mispredicted.
-      T unwanted{};
+      Array<T, lanes> unwanted{};
       for (index_t i = first; i < smaller(first + lanes, length); ++i) {
-        T* const places[] = {line + i * stride, &unwanted};
+        T* const places[] = {line + i * stride, &unwanted[static_cast<int>(i - first)]};
         add_to(*places[sums[i] == T{} ? 1 : 0], sums[i]);
       }
     }

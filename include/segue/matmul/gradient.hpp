@@ -36,20 +36,20 @@ auto transposed_matrices(const N& node) {
   }
 }
 
-/// `of_other` is what the zeros of the factor that is not operand `I` mean.
+/// `of_u` and `of_other` are what the zeros mean, of the upstream and of the factor that is not operand `I`.
 template <int I, ProductForm Form, bool Marks, class U, class A, class B, class... Ids>
-auto pull_back_product(Name name, Zeros of_other, const U& u, const A& a, const B& b, const Ids&... ids) {
+auto pull_back_product(Name name, Zeros of_u, Zeros of_other, const U& u, const A& a, const B& b, const Ids&... ids) {
   using T = element_t<U>;
   using ByRows = op::ChainedProduct<ProductForm::by_rows>;
   if constexpr (Form == ProductForm::by_rows && I == 0) {
-    return make_node<T>(name, ByRows{{}, Zeros::marked, of_other, Marks}, a.shape(), u, transposed_matrices(b), ids...);
+    return make_node<T>(name, ByRows{{}, of_u, of_other, Marks}, a.shape(), u, transposed_matrices(b), ids...);
   } else if constexpr (Form == ProductForm::by_rows) {
-    return make_node<T>(name, op::ChainedProduct<ProductForm::over_rows>{{}, of_other, Zeros::marked, Marks}, b.shape(),
-                        a, u, ids...);
+    return make_node<T>(name, op::ChainedProduct<ProductForm::over_rows>{{}, of_other, of_u, Marks}, b.shape(), a, u,
+                        ids...);
   } else if constexpr (I == 0) {
-    return make_node<T>(name, ByRows{{}, of_other, Zeros::marked, Marks}, a.shape(), b, transposed_matrices(u), ids...);
+    return make_node<T>(name, ByRows{{}, of_other, of_u, Marks}, a.shape(), b, transposed_matrices(u), ids...);
   } else {
-    return make_node<T>(name, ByRows{{}, of_other, Zeros::marked, Marks}, b.shape(), a, u, ids...);
+    return make_node<T>(name, ByRows{{}, of_other, of_u, Marks}, b.shape(), a, u, ids...);
   }
 }
 
@@ -57,7 +57,12 @@ template <int I, ProductForm Form, class W, class U, class Y>
 auto pull_back_product(const W& way, bool is_other_marked, const U& u, const Y& y) {
   const Zeros of_other = is_other_marked ? Zeros::marked : way.others ? Zeros::computed : Zeros::constant;
   return hana::unpack(y.operands(), [&](const auto&... below) {
-    return pull_back_product<I, Form, W::marks>(y.name(), of_other, u, below...);
+    // Unmarked, a user's upstream can be read where it lies.
+    if constexpr (std::is_same_v<op_t<U>, op::Apply<fn::MarkZeros>>) {
+      return pull_back_product<I, Form, W::marks>(y.name(), Zeros::constant, of_other, operand<0>(u), below...);
+    } else {
+      return pull_back_product<I, Form, W::marks>(y.name(), Zeros::marked, of_other, u, below...);
+    }
   });
 }
 
