@@ -226,7 +226,7 @@ TEST_CASE("the memory of a scatter in place does not depend on the size of out",
 
 #ifndef KOKKOS_ENABLE_CUDA
 TEST_CASE("a scatter in place leaves the rows of other threads alone", "[scatters]") {
-  constexpr int rounds = 20'000;
+  constexpr int updates = 20'000;
   for (const int width : {1, 3}) {
     std::vector<double> memory(static_cast<std::size_t>(2 * width));
     const auto out = sg::wrap(memory.data(), sg::shape(2, width));
@@ -238,10 +238,10 @@ TEST_CASE("a scatter in place leaves the rows of other threads alone", "[scatter
         sg::scatter_assign<Kokkos::Serial>(out, to_row(1), round);
       }
     });
-    for (int round = 0; round < rounds; ++round) sg::scatter_add<Kokkos::Serial>(out, to_row(0), 1);
+    for (int round = 0; round < updates; ++round) sg::scatter_add<Kokkos::Serial>(out, to_row(0), 1);
     is_done = true;
     other.join();
-    CHECK(memory[0] == 4 * rounds);
+    CHECK(memory[0] == 4 * updates);
   }
 }
 

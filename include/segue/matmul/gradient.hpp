@@ -4,6 +4,8 @@
 // over its result then mends the elements in which an absent upstream matters: those that are NaN, and those that are
 // 0.
 
+#include <algorithm>
+#include <atomic>
 #include <segue/grad/chain.hpp>
 #include <segue/matmul/device.hpp>
 #include <segue/matmul/host.hpp>
@@ -76,6 +78,35 @@ auto pull_back(op::ChainedProduct<Form> product, const W& way, const U& u, const
   return pull_back_product<I, Form>(way, (I == 0 ? product.of_b : product.of_a) == Zeros::marked, u, y);
 }
 
+template <class T>
+SEGUE_INLINE bool needs_mending(bool marks, T element) {
+  return marks ? !(simd::fabs(element) > 0) : simd::is_nan(element);
+}
+
+template <class T>
+SEGUE_INLINE bool any_needs_mending(bool marks, const T* elements, index_t count) {
+  int found = 0;
+  for (index_t i = 0; i < count; ++i) found |= int{needs_mending(marks, elements[i])};
+  return found != 0;
+}
+
+/// Stores a product, and tells whether it may need mending. A host looks at each block while that is in the cache.
+template <class AnyCall, class N, class T>
+bool store_product(AnyCall& call, const N& product, [[maybe_unused]] bool marks, T* result) {
+  if constexpr (AnyCall::on_device) {
+    store_stage(call, product, result);
+    return true;
+  } else {
+    std::atomic<bool> found = false;
+    const auto store = [&](index_t first, index_t count, const T* block) {
+      if (!found && any_needs_mending(marks, block, count)) found = true;
+      std::copy_n(block, count, result + first);
+    };
+    run_stage(call, product.op(), product, Sink<T>{nullptr, store});
+    return found;
+  }
+}
+
 /// Mends one row of the result. `b` has an axis of segments in the form `by_rows`.
 template <ProductForm Form, class A, class B>
 struct MendRow {
@@ -92,15 +123,10 @@ struct MendRow {
   SEGUE_INLINE void operator()(index_t row) const {
     const Grouping& grouping = sizes.grouping;
     T* const elements = result + (is_by_rows ? grouping.entry(row) : row) * sizes.b_width;
-    int suspects = 0;
-    for (index_t column = 0; column < sizes.b_width; ++column) suspects |= int{is_suspect(elements[column])};
-    if (suspects != 0) mend(row, elements);
+    if (any_needs_mending(product.marks, elements, sizes.b_width)) mend(row, elements);
   }
 
  private:
-  SEGUE_INLINE bool is_suspect(T element) const {
-    return product.marks ? !(simd::fabs(element) > 0) : simd::is_nan(element);
-  }
   SEGUE_INLINE static bool cuts(Zeros zeros, T factor) {
     return zeros == Zeros::marked ? is_absent(factor) : zeros == Zeros::constant && factor == 0;
   }
@@ -121,7 +147,7 @@ struct MendRow {
     }
     const index_t segment = is_by_rows ? grouping.segment_at(row, 0, grouping.segments - 1) : 0;
     for (index_t column = 0; column < sizes.b_width; ++column) {
-      if (is_suspect(elements[column]))
+      if (needs_mending(product.marks, elements[column]))
         elements[column] = term_by_term(row, column, segment, {first, terms.end() - first}, elements[column] == 0);
     }
   }
@@ -161,13 +187,12 @@ void run_stage(AnyCall& call, op::ChainedProduct<Form> product, const N& node, e
   const auto& plain = call.remember({}, hana::unpack(node.operands(), [&](const auto&... below) {
                                       return product_node<Form>(node.name(), node.shape(), below...);
                                     }));
-  store_stage(call, plain, result);
-  if (node.size() == 0) return;
+  if (!store_product(call, plain, product.marks, result) || node.size() == 0) return;
   const ProductSizes sizes = sizes_of(plain.op(), plain);
   auto a = lower(call, operand<0>(node));
   auto b = with_rank<(Form == ProductForm::by_rows ? 3 : 2)>(lower(call, operand<1>(node)));
   for_each(call, {"mend", "finds the terms of a product's gradient that take no part"}, node.size() / sizes.b_width,
-           MendRow<Form, decltype(a), decltype(b)>{product, sizes, a, b, result}, ceil_div(sizes.b_width, 4));
+           MendRow<Form, decltype(a), decltype(b)>{product, sizes, a, b, result}, sizes.a_width + sizes.b_width);
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET
