@@ -11,53 +11,9 @@
 namespace segue::detail::inline SEGUE_TARGET {
 
 /// `std::false_type` if the types alone rule it out, and otherwise a `bool`. A scalar counts unless it is negative.
+/// The paths through a network double with each layer, so this gives up after a number of `forks`.
 template <class N>
-auto is_sum_of_squares(const N& node);
-
-template <class A, class B>
-auto both_hold([[maybe_unused]] A a, [[maybe_unused]] B b) {
-  if constexpr (std::is_same_v<A, bool> && std::is_same_v<B, bool>) {
-    return a && b;
-  } else {
-    return std::false_type{};
-  }
-}
-
-template <class F, class A, class B>
-auto gives_squares([[maybe_unused]] const A& a, [[maybe_unused]] const B& b) {
-  if constexpr (std::is_same_v<F, fn::Multiply> && std::is_same_v<A, B>) {
-    return is_same_value(a, b) || both_hold(is_sum_of_squares(a), is_sum_of_squares(b));
-  } else if constexpr (std::is_same_v<F, fn::Power> && is_fill<B>) {
-    return b.op().value == 2;
-  } else if constexpr (OneOf<F, fn::Add, fn::Multiply> || (std::is_same_v<F, fn::Divide> && is_fill<B>)) {
-    return both_hold(is_sum_of_squares(a), is_sum_of_squares(b));
-  } else {
-    return std::false_type{};
-  }
-}
-
-template <class N>
-auto is_sum_of_squares([[maybe_unused]] const N& node) {
-  using Op = op_t<N>;
-  using T = typename N::value_type;
-  if constexpr (!Real<T>) {
-    return std::false_type{};
-  } else if constexpr (is_fill<N>) {
-    return node.op().value >= 0;
-  } else if constexpr (std::is_same_v<Op, op::Apply<fn::Square>>) {
-    return true;
-  } else if constexpr (is_apply<Op> && N::operand_count == 2) {
-    return gives_squares<decltype(node.op().function)>(operand<0>(node), operand<1>(node));
-  } else if constexpr (only_moves<Op> || std::is_same_v<Op, op::Apply<fn::Cast>>) {
-    return is_sum_of_squares(operand<0>(node));
-  } else if constexpr (is_gather<Op>) {
-    return both_hold(!(node.op().fill < 0), is_sum_of_squares(operand<0>(node)));
-  } else if constexpr (requires { requires std::is_base_of_v<reducers::Sum<T>, decltype(node.op().reducer)>; }) {
-    return both_hold(!(node.op().reducer.empty() < 0), is_sum_of_squares(operand<0>(node)));
-  } else {
-    return std::false_type{};
-  }
-}
+auto is_sum_of_squares(const N& node, int forks = 16);
 
 template <class X>
 inline constexpr bool may_be_sum_of_squares = false;
@@ -65,5 +21,51 @@ template <class X>
   requires is_node<X>
 inline constexpr bool may_be_sum_of_squares<X> =
     std::is_same_v<decltype(is_sum_of_squares(std::declval<const typename X::node_type&>())), bool>;
+
+/// Whether a condition holds, and each of the nodes is a sum of squares.
+template <class... N>
+auto are_squares_if([[maybe_unused]] bool condition, [[maybe_unused]] int forks, [[maybe_unused]] const N&... nodes) {
+  if constexpr ((may_be_sum_of_squares<N> && ...)) {
+    return (condition && ... && is_sum_of_squares(nodes, forks));
+  } else {
+    return std::false_type{};
+  }
+}
+
+template <class F, class A, class B>
+auto gives_squares([[maybe_unused]] const A& a, [[maybe_unused]] const B& b, [[maybe_unused]] int forks) {
+  if constexpr (std::is_same_v<F, fn::Multiply> && std::is_same_v<A, B>) {
+    return is_same_value(a, b) || are_squares_if(forks > 0, forks - 1, a, b);
+  } else if constexpr (std::is_same_v<F, fn::Power> && is_fill<B>) {
+    return b.op().value == 2;
+  } else if constexpr (OneOf<F, fn::Add, fn::Multiply> || (std::is_same_v<F, fn::Divide> && is_fill<B>)) {
+    return are_squares_if(forks > 0, forks - 1, a, b);
+  } else {
+    return std::false_type{};
+  }
+}
+
+template <class N>
+auto is_sum_of_squares([[maybe_unused]] const N& node, [[maybe_unused]] int forks) {
+  using Op = op_t<N>;
+  using T = typename N::value_type;
+  if constexpr (Real<T> && is_fill<N>) {
+    return node.op().value >= 0;
+  } else if constexpr (Real<T> && std::is_same_v<Op, op::Apply<fn::Square>>) {
+    return true;
+  } else if constexpr (Real<T> && is_apply<Op> && N::operand_count == 2) {
+    return gives_squares<decltype(node.op().function)>(operand<0>(node), operand<1>(node), forks);
+  } else if constexpr (Real<T> && (only_moves<Op> || std::is_same_v<Op, op::Apply<fn::Cast>>)) {
+    return is_sum_of_squares(operand<0>(node), forks);
+  } else if constexpr (Real<T> && is_gather<Op>) {
+    return are_squares_if(!(node.op().fill < 0), forks, operand<0>(node));
+  } else if constexpr (requires {
+                         requires Real<T> && std::is_base_of_v<reducers::Sum<T>, decltype(node.op().reducer)>;
+                       }) {
+    return are_squares_if(!(node.op().reducer.empty() < 0), forks, operand<0>(node));
+  } else {
+    return std::false_type{};
+  }
+}
 
 }  // namespace segue::detail::inline SEGUE_TARGET
