@@ -43,8 +43,11 @@ struct Folded : Generator<typename R::Result, Inner::rank - 1, simd::widest(row_
       return reducer.finish(state, K);
     } else if constexpr (std::is_same_v<R, reducers::Mean<T>>) {
       return simd::convert<T>(fn::Divide{}(state, simd::constant<decltype(state)>(K)));
-    } else {
+    } else if constexpr (reducers::only_converts<R>) {
       return simd::convert<T>(state);
+    } else {
+      return simd::tabulate<T>(lanes,
+                               [&](int i) SEGUE_INLINE_LAMBDA { return reducer.finish(simd::lane(state, i), K); })[0];
     }
   }
 };

@@ -63,7 +63,7 @@ SEGUE_INLINE T unscaled(const Scaled<T>& number) {
 
 template <class Self, class T>
 struct ScaledProduct : Reducer<Self, T, T, Scaled<compute_t<T>>, Scaled<wide_t<T>>> {
-  static constexpr bool is_plain = true;
+  static constexpr bool needs_no_count = true;
 
   SEGUE_INLINE Scaled<compute_t<T>> identity() const { return {compute_t<T>(1), 0}; }
   SEGUE_INLINE T empty() const { return simd::convert<T>(identity().first); }
@@ -87,7 +87,7 @@ struct ScaledProduct : Reducer<Self, T, T, Scaled<compute_t<T>>, Scaled<wide_t<T
 /// Integers wrap.
 template <class T>
 struct Product : Accumulator<Product<T>, T> {
-  static constexpr bool is_plain = true;
+  static constexpr bool needs_no_count = true;
 
   SEGUE_INLINE sum_t<T> identity() const { return 1; }
   SEGUE_INLINE sum_t<T> empty() const { return 1; }

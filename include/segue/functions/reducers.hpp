@@ -16,6 +16,7 @@ template <class Self, class In, class Out, class Block, class Wide = Block>
 struct Reducer {
   /// Reducers that differ only in their last step share this, and so share their loops.
   using Monoid = Self;
+  using Defaults = Reducer;
   using Input = In;
   using Result = Out;
   using Partial = Block;
@@ -24,8 +25,8 @@ struct Reducer {
   static constexpr bool takes_packs = true;
   /// Whether `lift` takes the entry's position too.
   static constexpr bool is_positional = false;
-  /// Whether the result is just the state, even for no entries. Nobody need count the entries then.
-  static constexpr bool is_plain = false;
+  /// Whether the monoid's own `finish` ignores the count, and makes `empty()` of the identity. Kernels ask `is_plain`.
+  static constexpr bool needs_no_count = false;
   /// Whether an entry of 0 lifts to the identity, so that unused lanes need no care.
   static constexpr bool starts_at_zero = false;
   /// Whether entries may meet in any order, since it changes no bit or the user does not mind.
@@ -44,6 +45,20 @@ struct Reducer {
   SEGUE_INLINE Result empty() const { return Result{}; }
 };
 
+/// Whether `R` has its `finish` from `Base`. A pointer to a member names the class that declares it.
+template <class R, class Base>
+concept FinishesAs = std::is_same_v<decltype(&R::template finish<typename R::Total>),
+                                    decltype(&Base::template finish<typename R::Total>)>;
+
+/// Whether a kernel may skip `finish`, and convert the state itself.
+template <class R>
+inline constexpr bool only_converts = FinishesAs<R, typename R::Defaults>;
+
+/// Whether a kernel may skip counting the entries. A reducer that replaces its monoid's `finish` or `empty` needs them.
+template <class R>
+inline constexpr bool is_plain = R::needs_no_count && FinishesAs<R, typename R::Monoid> &&
+                                 std::is_same_v<decltype(&R::empty), decltype(&R::Monoid::empty)>;
+
 template <class T>
 using sum_t = std::conditional_t<Boolean<T>, std::int64_t, T>;
 
@@ -52,7 +67,7 @@ using Accumulator = Reducer<Self, T, sum_t<T>, compute_t<sum_t<T>>, wide_t<sum_t
 
 template <class T>
 struct Sum : Accumulator<Sum<T>, T> {
-  static constexpr bool is_plain = true;
+  static constexpr bool needs_no_count = true;
   static constexpr bool starts_at_zero = true;
 
   SEGUE_INLINE auto identity() const { return compute_t<sum_t<T>>{}; }
@@ -74,8 +89,6 @@ SEGUE_INLINE State divided(const State& sum, real_t<State> divisor) {
 
 template <class T>
 struct Mean : Sum<T> {
-  static constexpr bool is_plain = false;
-
   template <class State>
   SEGUE_INLINE T finish(const State& sum, index_t count) const {
     return simd::convert<T>(divided(sum, static_cast<real_t<State>>(count)));
@@ -84,8 +97,6 @@ struct Mean : Sum<T> {
 
 template <class T>
 struct SumOverRoot : Sum<T> {
-  static constexpr bool is_plain = false;
-
   template <class State>
   SEGUE_INLINE T finish(const State& sum, index_t count) const {
     return simd::convert<T>(divided(sum, simd::sqrt(static_cast<real_t<State>>(count))));
@@ -332,7 +343,6 @@ struct User : Reducer<User<T, Custom>, T, T, T> {
 
 template <class Base>
 struct WithEmptyValue : Base {
-  static constexpr bool is_plain = false;
   typename Base::Result value;
 
   SEGUE_INLINE typename Base::Result empty() const { return value; }
@@ -351,7 +361,7 @@ inline constexpr bool is_rounded_sum = R::starts_at_zero && Real<typename R::Tot
 /// The result for `count` entries whose state is `state`.
 template <class R, class State>
 SEGUE_INLINE typename R::Result result_of(const R& reducer, const State& state, index_t count) {
-  if constexpr (!R::is_plain) {
+  if constexpr (!is_plain<R>) {
     if (count == 0) return reducer.empty();
   }
   return reducer.finish(state, count);

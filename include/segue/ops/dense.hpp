@@ -15,7 +15,7 @@ inline constexpr int every_axis = std::numeric_limits<int>::min();
 /// As in NumPy: the mean of nothing is NaN, and nothing has no extreme.
 template <class R>
 auto dense_reducer(const char* operation, const R& reducer, index_t length, Extents extents) {
-  if constexpr (R::is_plain || std::is_same_v<R, reducers::Peak<typename R::Input>>) {
+  if constexpr (reducers::is_plain<R> || std::is_same_v<R, reducers::Peak<typename R::Input>>) {
     return reducer;
   } else if constexpr (std::is_same_v<typename R::Monoid, reducers::Sum<typename R::Input>>) {
     return with_empty_value(reducer, adopt<typename R::Result>(operation, not_a_number()));

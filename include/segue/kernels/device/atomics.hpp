@@ -40,7 +40,7 @@ struct AtomicTable {
   /// Clears one cell.
   SEGUE_INLINE void operator()(index_t cell) const {
     totals[cell] = reducer.identity();
-    if constexpr (!R::is_plain) counts[cell / width] = 0;
+    if constexpr (!reducers::is_plain<R>) counts[cell / width] = 0;
   }
 };
 
@@ -93,7 +93,7 @@ struct AtomicKernel {
       SEGUE_UNROLL
       for (int axis = 1; axis < E::rank; ++axis) column = column * extents[axis] + at[axis];
       add(id * table.width + column, table.reducer.lift(data.get(at)));
-      if constexpr (!R::is_plain) {
+      if constexpr (!reducers::is_plain<R>) {
         if (column == 0) Kokkos::atomic_add(table.counts + id, index_t{1});
       }
     }
@@ -114,7 +114,7 @@ struct FinishTable {
   Store store;
 
   SEGUE_INLINE void operator()(index_t cell) const {
-    const index_t count = R::is_plain ? 0 : table.counts[cell / table.width];
+    const index_t count = reducers::is_plain<R> ? 0 : table.counts[cell / table.width];
     store.template write<false>(
         cell, Array<typename R::Result, 1>{reducers::result_of(table.reducer, table.totals[cell], count)});
   }
@@ -138,8 +138,8 @@ void reduce_in_own_order(DeviceCall<Space>& call, Schedule /*atomics*/, const ch
   const index_t width = product(extents, 1);
   const index_t cells = segments * width;
   const AtomicTable<R> table{reducer, call.template scratch<Total>("tables", cells).data,
-                             call.template scratch<index_t>("counts", R::is_plain ? 0 : segments).data, segments,
-                             width};
+                             call.template scratch<index_t>("counts", reducers::is_plain<R> ? 0 : segments).data,
+                             segments, width};
   if (refuses_bad) check_rule(call, ids, {extents[0]}, rule);
   for_each(call, {"clear", "the table"}, cells, table);
 

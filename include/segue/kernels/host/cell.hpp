@@ -17,22 +17,22 @@ struct Cell {
 
   /// A `float` would halve a table, but could not keep the promise of accuracy at any length.
   Total state;
-  [[no_unique_address]] std::conditional_t<R::is_plain, NoCount, index_t> count;
+  [[no_unique_address]] std::conditional_t<reducers::is_plain<R>, NoCount, index_t> count;
 
   SEGUE_HOST_INLINE static Cell empty(const R& reducer) { return {simd::convert<Total>(reducer.identity()), {}}; }
 
   SEGUE_HOST_INLINE void add(const R& reducer, const typename R::Input& value) {
     state = reducer.combine(state, simd::convert<Total>(reducer.lift(value)));
-    if constexpr (!R::is_plain) ++count;
+    if constexpr (!reducers::is_plain<R>) ++count;
   }
 
   SEGUE_HOST_INLINE void merge(const R& reducer, const Cell& other) {
     state = reducer.combine(state, other.state);
-    if constexpr (!R::is_plain) count += other.count;
+    if constexpr (!reducers::is_plain<R>) count += other.count;
   }
 
   SEGUE_HOST_INLINE typename R::Result result(const R& reducer) const {
-    if constexpr (R::is_plain) {
+    if constexpr (reducers::is_plain<R>) {
       return reducer.finish(state, 0);
     } else {
       return reducers::result_of(reducer, state, count);
@@ -42,7 +42,7 @@ struct Cell {
 
 /// Whether a row of cells is a row of numbers, which packs can update.
 template <class R>
-inline constexpr bool has_packed_cells = R::is_plain && RealOrInteger<typename R::Total>;
+inline constexpr bool has_packed_cells = reducers::is_plain<R> && RealOrInteger<typename R::Total>;
 
 /// Adds one entry, of `width` elements, to its segment's cells.
 template <class R>

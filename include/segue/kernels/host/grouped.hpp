@@ -106,7 +106,7 @@ class GroupedReduction {
 
     const Runs runs{bounds, count, strip.first, strip.columns};
     sink_.write(segment * width_ + strip.first, count * strip.columns, [&](Result* to) {
-      if constexpr (R::is_plain && std::is_same_v<Partial, Result>) {
+      if constexpr (reducers::is_plain<R> && reducers::only_converts<R> && std::is_same_v<Partial, Result>) {
         reduce_runs_(runs, to);
       } else {
         alignas(64) Partial states[batch_states];

@@ -75,7 +75,7 @@ struct RowRuns {
                                   Partial* to) const {
     // A copy, so that the compiler need not fear that a store has changed it.
     const RowRuns self = *this;
-    if constexpr (is_light && E::rank == 2 && Monoid::is_plain && width > 1) {
+    if constexpr (is_light && E::rank == 2 && reducers::is_plain<Monoid> && width > 1) {
       // Adding light rows is mostly bookkeeping, and in this copy of the loop the compiler knows most of it.
       if (self.grouping.order == nullptr && has_unit_steps(self.data)) return self.loop(runs, at, lanes, to);
     }
