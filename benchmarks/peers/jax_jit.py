@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from peers.protocol import Calls, serve
+from peers.protocol import Calls, operations_in, serve
 
 UNCHECKED = "promise_in_bounds"
 
@@ -140,26 +140,4 @@ def attention_gradient(n: int, x: Array, left: Array, right: Array, src: Array, 
 
 if __name__ == "__main__":
     jax.config.update("jax_enable_x64", True)
-    serve(
-        f"JAX {jax.__version__}",
-        [
-            segment_sum,
-            sparse_segment_sum,
-            unsorted_segment_sum,
-            bincount,
-            weighted_bincount,
-            deposit,
-            gather,
-            gather_nd,
-            sparse_to_dense,
-            graph_conv,
-            edge_max,
-            gated,
-            attention,
-            sparse_segment_sum_gradient,
-            graph_conv_gradient,
-            gated_gradient,
-            attention_gradient,
-        ],
-        from_numpy=jax.device_put,
-    )
+    serve(f"JAX {jax.__version__}", operations_in(globals()), from_numpy=jax.device_put)

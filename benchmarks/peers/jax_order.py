@@ -8,7 +8,7 @@ import numpy as np
 from jax import Array
 
 from peers.jax_jit import UNCHECKED, jit, take
-from peers.protocol import Calls, serve
+from peers.protocol import Calls, operations_in, serve
 from peers.segment_layouts import TOP, Padding, Segments
 
 
@@ -117,5 +117,4 @@ def segment_argsort(n: int, data: Array, ids: Array) -> Calls:
 
 if __name__ == "__main__":
     jax.config.update("jax_enable_x64", True)
-    operations = [segment_cumsum, segment_top_10, segment_median, segment_argsort]
-    serve(f"JAX {jax.__version__}", operations, from_numpy=jax.device_put)
+    serve(f"JAX {jax.__version__}", operations_in(globals()), from_numpy=jax.device_put)

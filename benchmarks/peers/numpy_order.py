@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from peers.protocol import Array, Calls, serve
+from peers.protocol import Array, Calls, operations_in, serve
 from peers.segment_layouts import TOP, Padding, Segments
 
 
@@ -150,4 +150,4 @@ def segment_argsort(n: int, data: Array, ids: Array) -> Calls:
 
 
 if __name__ == "__main__":
-    serve(f"NumPy {np.__version__}", [segment_cumsum, segment_top_10, segment_median, segment_argsort])
+    serve(f"NumPy {np.__version__}", operations_in(globals()))

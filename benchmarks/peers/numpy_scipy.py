@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 from scipy import sparse
 
-from peers.protocol import Array, Calls, serve
+from peers.protocol import Array, Calls, operations_in, serve
 
 
 def offsets_of(ids: Array, n: int) -> Array:
@@ -104,18 +104,4 @@ def graph_conv(n: int, x: Array, w: Array, src: Array, dst: Array) -> Calls:
 
 
 if __name__ == "__main__":
-    serve(
-        f"NumPy {np.__version__}, SciPy {scipy.__version__}",
-        [
-            sparse_segment_sum,
-            segment_sum,
-            unsorted_segment_sum,
-            bincount,
-            weighted_bincount,
-            deposit,
-            gather,
-            gather_nd,
-            sparse_to_dense,
-            graph_conv,
-        ],
-    )
+    serve(f"NumPy {np.__version__}, SciPy {scipy.__version__}", operations_in(globals()))

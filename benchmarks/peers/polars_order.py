@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from peers.protocol import Array, Calls, serve
+from peers.protocol import Array, Calls, operations_in, serve
 from peers.segment_layouts import FEW, TOP, offsets_of
 
 X, ID, ROW, START = map(pl.col, ("x", "id", "row", "start"))
@@ -109,5 +109,4 @@ def segment_argsort(n: int, data: Array, ids: Array) -> Calls:
 
 
 if __name__ == "__main__":
-    operations = [segment_cumsum, segment_top_10, segment_median, segment_argsort]
-    serve(f"Polars {pl.__version__}", operations, to_numpy=lambda answer: answer.layout(answer.frame))
+    serve(f"Polars {pl.__version__}", operations_in(globals()), to_numpy=lambda answer: answer.layout(answer.frame))

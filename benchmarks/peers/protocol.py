@@ -1,11 +1,12 @@
 """The worker's end of the line protocol that driver/worker.py describes."""
 
 import ctypes
+import inspect
 import math
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +63,17 @@ def describe_result(call: Call, to_numpy: Callable[[Any], Array], *, save: bool)
         if save:
             np.ascontiguousarray(array).tofile(f"result{position}")
     return " ".join(words)
+
+
+def operations_in(namespace: Mapping[str, Any]) -> list[Operation]:
+    """A module's own functions that return `Calls`. One that it imports could be another peer's."""
+    return [
+        value
+        for value in namespace.values()
+        if inspect.isfunction(value)
+        and value.__module__ == namespace["__name__"]
+        and inspect.signature(value, eval_str=True).return_annotation == Calls
+    ]
 
 
 def serve(

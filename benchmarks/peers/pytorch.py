@@ -14,7 +14,7 @@ from peers import (
     pytorch_programs,
     pytorch_recommender,
 )
-from peers.protocol import Call, Calls, Operation, serve
+from peers.protocol import Call, Calls, Operation, operations_in, serve
 
 
 def synchronised(operation: Operation) -> Operation:
@@ -41,7 +41,7 @@ if __name__ == "__main__":
         pytorch_products,
         pytorch_order,
     )
-    operations = [operation for module in modules for operation in module.OPERATIONS]
+    operations = [operation for module in modules for operation in operations_in(vars(module))]
     serve(
         f"PyTorch {torch.__version__}",
         map(synchronised, operations) if device.type == "cuda" else operations,

@@ -90,6 +90,3 @@ def gcn_step_sparse(
 
 def gcn_step_dense(n: int, x: Tensor, dst: Tensor, src: Tensor, w: Tensor, **model: Tensor) -> Calls:
     return steps(lambda _: lambda w1: x @ w1, Sparse((n, n), dst, src, w), **model)
-
-
-OPERATIONS: list[Callable[..., Calls]] = [gcn_step_sparse, gcn_step_dense]

@@ -123,15 +123,3 @@ def attention_gradient(
 ) -> Calls:
     variables = as_variables(x, left, right)
     return with_gradients(attention(n, x, left, right, src, dst), variables, upstream)
-
-
-OPERATIONS: list[Callable[..., Calls]] = [
-    graph_conv,
-    edge_max,
-    gated,
-    attention,
-    sparse_segment_sum_gradient,
-    graph_conv_gradient,
-    gated_gradient,
-    attention_gradient,
-]

@@ -1,7 +1,5 @@
 """PyTorch's calls for the order within segments."""
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor
 
@@ -111,6 +109,3 @@ def segment_argsort(n: int, data: Tensor, ids: Tensor) -> Calls:
         return columns.gather(0, padding.cells).add_(segments.own_starts)
 
     return calls | {"padded": padded}
-
-
-OPERATIONS: list[Callable[..., Calls]] = [segment_cumsum, segment_top_10, segment_median, segment_argsort]

@@ -109,16 +109,3 @@ def sparse_to_dense(n: int, points: Tensor, values: Tensor) -> Calls:
         "index_put": lambda: values.new_zeros(n, n).index_put_((rows, columns), values, accumulate=True),
         "index_add": lambda: index_add(n * n, columns.add(rows, alpha=n), values).view(n, n),
     }
-
-
-OPERATIONS: list[Callable[..., Calls]] = [
-    sparse_segment_sum,
-    segment_sum,
-    unsorted_segment_sum,
-    bincount,
-    weighted_bincount,
-    deposit,
-    gather,
-    gather_nd,
-    sparse_to_dense,
-]

@@ -1,7 +1,5 @@
 """PyTorch's calls for the matrix products."""
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor
 
@@ -51,6 +49,3 @@ def segment_matmul(n: int, a: Tensor, ids: Tensor, weights: Tensor) -> Calls:
     if hasattr(torch.nn.functional, "grouped_mm"):
         calls["grouped_mm"] = lambda: torch.nn.functional.grouped_mm(a, weights, offs=ends)
     return calls
-
-
-OPERATIONS: list[Callable[..., Calls]] = [matmul, transposed_matmul, gathered_matmul, segment_matmul]

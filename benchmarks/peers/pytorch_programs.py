@@ -1,7 +1,5 @@
 """PyTorch's calls for the whole programs. They are eager, because torch.compile has no double backward."""
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor
 
@@ -40,6 +38,3 @@ def force_loss(n: int, x: Tensor, i: Tensor, j: Tensor, potential: Tensor, targe
         "transposed": lambda: gradients(separation(transposed, 1).square().sum(0), [transposed], [transposed_target]),
         "columns": by_columns,
     }
-
-
-OPERATIONS: list[Callable[..., Calls]] = [force_loss]

@@ -1,7 +1,5 @@
 """PyTorch's calls for the recommender's step. Each trains its own copy of the tables."""
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor
 
@@ -68,6 +66,3 @@ def by_hand(features: list[Feature], ratings: Tensor) -> Call:
 def recommender_step(n: int, ratings: Tensor, **inputs: Tensor) -> Calls:
     features = [Feature(n, *(inputs[f"{name}_{part}"] for part in ("table", "indices", "ids"))) for name in FEATURES]
     return {"optim.Adagrad": with_optimiser(features, ratings), "by_hand": by_hand(features, ratings)}
-
-
-OPERATIONS: list[Callable[..., Calls]] = [recommender_step]

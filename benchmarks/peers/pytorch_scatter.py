@@ -5,7 +5,7 @@ import torch_scatter
 from torch import Tensor
 from torch_scatter import gather_csr, scatter_sum, segment_csr
 
-from peers.protocol import Calls, serve
+from peers.protocol import Calls, operations_in, serve
 from peers.pytorch_primitives import offsets_of
 
 
@@ -39,6 +39,6 @@ def edge_max(n: int, x: Tensor, src: Tensor, dst: Tensor) -> Calls:
 if __name__ == "__main__":
     serve(
         f"torch_scatter {torch_scatter.__version__} on PyTorch {torch.__version__}",
-        [segment_sum, sparse_segment_sum, unsorted_segment_sum, edge_max],
+        operations_in(globals()),
         from_numpy=torch.from_numpy,
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import tensorflow as tf
 from tensorflow import Tensor, raw_ops
 
-from peers.protocol import Call, Calls, serve
+from peers.protocol import Call, Calls, operations_in, serve
 
 
 def xla(function: Callable[..., Tensor], *arguments: Tensor) -> Call:
@@ -92,18 +92,6 @@ def gated(n: int, x: Tensor, y: Tensor, src: Tensor, dst: Tensor) -> Calls:
 if __name__ == "__main__":
     serve(
         f"TensorFlow {tf.__version__}",
-        [
-            segment_sum,
-            sparse_segment_sum,
-            unsorted_segment_sum,
-            bincount,
-            weighted_bincount,
-            deposit,
-            gather,
-            gather_nd,
-            sparse_to_dense,
-            edge_max,
-            gated,
-        ],
+        operations_in(globals()),
         from_numpy=lambda array: tf.experimental.dlpack.from_dlpack(array.__dlpack__()),
     )
