@@ -92,6 +92,7 @@ TEST_CASE("A rule's result is not taken from memory that the gradient has since 
   const auto values = vector_of<double>({1, 2, 3});
   const auto sums = sg::cumsum(values);
   const auto inner = sg::with_vjp(values, sg::variable<"x">(values), [=](const auto& u) { return u * sums; });
+  // NOLINTNEXTLINE(performance-no-automatic-move): a capture cannot be moved.
   const auto outer = sg::with_vjp(values, inner * 100, [=](const auto& /*u*/) { return sums; });
   CHECK(equals(sg::vjp<"x">(sg::sum(outer), 1), {100, 900, 3600}));
 }
@@ -102,7 +103,7 @@ TEST_CASE("A rule's result is not taken from an earlier call of it") {
   const auto back = sg::cumsum(buffer);
   const auto rule = [=](const auto& u) {
     sg::assign(buffer, u);
-    return back;
+    return back;  // NOLINT(performance-no-automatic-move): a capture cannot be moved.
   };
   const auto x = sg::variable<"x">(values);
   const auto e = sg::with_vjp(values, x, rule) * 2 + sg::with_vjp(values, x, rule) * 10;

@@ -4,7 +4,6 @@
 // around an infinity that it can see. So infinities are made, and looked for, through integers that it cannot see.
 
 #include <cstdint>
-#include <cstring>
 #include <segue/core/target.hpp>
 
 SEGUE_BEGIN_PRECISE
@@ -14,7 +13,8 @@ template <class To, class From>
 SEGUE_INLINE To bits_as(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-  memcpy(static_cast<void*>(&to), &from, sizeof to);
+  // HIP declares a device's `memcpy` in a header that may come after this one.
+  __builtin_memcpy(static_cast<void*>(&to), &from, sizeof to);
   return to;
 }
 

@@ -52,7 +52,7 @@
 // icpx reorders arithmetic by default, and clang does with flags that define no macro. So these two enclose each header
 // that computes with floats. They do not reach code from other headers, such as xsimd's, nor `-x` and `?:`.
 #if defined(__clang__) && !defined(__NVCC__)
-#define SEGUE_MAY_REORDER_UNSEEN 1
+#define SEGUE_MAY_REORDER_UNSEEN 1  // NOLINT(modernize-macro-to-enum): core/target.hpp pastes it into a name.
 #define SEGUE_FLOAT_CONTROL(pragma)                                                                          \
   _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wignored-pragmas\"") _Pragma(pragma) \
       _Pragma("clang diagnostic pop")

@@ -30,7 +30,7 @@ template <int I, class Rule, class W, class U, class Y>
 auto pull_back(const op::WithRule<Rule>& with, const W& /*way*/, const U& u, const Y& y) {
   const auto& x = operand<1>(y);
   const auto upstream = restated<shape_t<Y>>(cast_unless_same<element_t<Y>>(unmarked(u)));
-  const auto result = in_gradient_type(
+  auto result = in_gradient_type(
       make_node<element_t<decltype(x)>>(y.name(), op::CallRule<Rule>{{}, with.rule}, x.shape(), upstream));
   if constexpr (!W::marks) {
     return result;
