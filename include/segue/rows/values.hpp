@@ -24,9 +24,10 @@ SEGUE_FUNCTION Plain refuse_plain_value() {
   return {};
 }
 
-/// `f` cannot branch on its entries, so its first call comes here, before any result is written.
+/// `f` cannot branch on its entries, so its first call finds a misfit, before any result is written.
 template <class T, class S>
-SEGUE_INLINE void refuse_scalar([[maybe_unused]] S scalar) {
+SEGUE_INLINE void require_fit(S scalar) {
+  if (fits<T>(scalar)) return;
 #ifdef SEGUE_DEVICE_PASS
   Kokkos::abort("segue::rowwise: an integer scalar does not fit the type of the number beside it");
 #else
@@ -89,9 +90,7 @@ struct EntryNumber<T, W> : Opaque {
 
   template <class S>
   SEGUE_INLINE static EntryNumber constant(const S& scalar) {
-    if constexpr (std::integral<S>) {
-      if (!fits<T>(scalar)) refuse_scalar<T>(scalar);
-    }
+    if constexpr (std::integral<S>) require_fit<T>(scalar);
     if constexpr (is_packed) {
       return EntryNumber(simd::splat<lanes>(simd::convert<T>(scalar)));
     } else {
