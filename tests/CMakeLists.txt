@@ -1,4 +1,5 @@
 option(SEGUE_FULL_TEST_MATRIX "Test every element type and layout, not one or two for each operation" OFF)
+option(SEGUE_TEST_ONLY_MATRIX "Leave out the test files that have no more to test in the full matrix" OFF)
 option(SEGUE_TEST_DEVICE_SCHEDULES "Run the tests through the device kernels, on the OpenMP space" OFF)
 option(SEGUE_TEST_COMPILE_ERRORS "Test the messages of programs that must not compile" ON)
 option(SEGUE_TEST_FLAGS "Test -ffast-math, and files for several processors in one program" OFF)
@@ -13,8 +14,17 @@ target_compile_definitions(segue_test_settings INTERFACE
   $<$<BOOL:${SEGUE_FULL_TEST_MATRIX}>:SEGUE_TEST_FULL_MATRIX>
   $<$<BOOL:${SEGUE_TEST_DEVICE_SCHEDULES}>:SEGUE_DETAIL_DEVICE_SCHEDULES_ON_HOST>)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
-add_executable(segue_tests ${sources})
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(SEGUE_TEST_ONLY_MATRIX)
+  # The test of the stack stays too, since frames grow when kernels are inlined.
+  foreach(source IN LISTS sources)
+    file(STRINGS "${source}" uses REGEX "full_matrix|TEMPLATE_LIST_TEST_CASE|on_stack_of_128_kb")
+    if(NOT uses)
+      list(REMOVE_ITEM sources "${source}")
+    endif()
+  endforeach()
+endif()
+add_executable(segue_tests ${sources} support/main.cpp)
 target_link_libraries(segue_tests PRIVATE segue::matmul segue_own_flags segue_test_settings Catch2::Catch2)
 # Files that are compiled together share the kernels that they have in common.
 set_target_properties(segue_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9)

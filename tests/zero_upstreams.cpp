@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "support/compare.hpp"
+#include "support/matrix.hpp"
 #include "support/random.hpp"
 #include "support/tensors.hpp"
 
@@ -35,12 +36,15 @@ Verdict gives(const E& gradient, const std::vector<double>& expected) {
   return compare(sg::to_vector(gradient), expected, IsAsExpected{});
 }
 
-/// The gradient of the sum of `e`, both spelt out and by the sweep over a graph that a second name brings about.
+/// The gradient of the sum of `e`, by the sweep over a graph that a second name brings about. The steps of graphs share
+/// their kernels, so only the full matrix also compiles it as a tree.
 template <class E>
 Verdict has_gradient(const E& e, const std::vector<double>& expected) {
   using T = typename E::value_type;
   const auto upstream = sg::eval(sg::ones<T>(e.shape()));
-  if (Verdict tree = gives(sg::vjp<"x">(e, upstream), expected); !tree) return {"as a tree, " + tree.difference};
+  if constexpr (full_matrix) {
+    if (Verdict tree = gives(sg::vjp<"x">(e, upstream), expected); !tree) return {"as a tree, " + tree.difference};
+  }
   return gives(std::get<0>(sg::vjp<"x", "other">(e + sg::variable<"other">(sg::scalar(T{})), upstream)), expected);
 }
 
@@ -49,12 +53,14 @@ auto x_at(const std::vector<T>& values) {
   return sg::variable<"x">(vector_of(values));
 }
 
-/// The same for a formula on tensors, and then inside `rowwise`.
+/// The same for a formula on tensors, and in the full matrix inside `rowwise` too.
 template <class F, class T = double>
 Verdict has_slopes(const F& f, const std::vector<T>& at, const std::vector<double>& expected) {
-  if (Verdict outside = has_gradient(f(x_at(at)), expected); !outside) return outside;
-  const Verdict inside = gives(sg::vjp<"x">(sg::sum(sg::rowwise(f, x_at(at))), 1), expected);
-  return inside ? inside : Verdict{"in rowwise, " + inside.difference};
+  if constexpr (full_matrix) {
+    const Verdict inside = gives(sg::vjp<"x">(sg::sum(sg::rowwise(f, x_at(at))), 1), expected);
+    if (!inside) return {"in rowwise, " + inside.difference};
+  }
+  return has_gradient(f(x_at(at)), expected);
 }
 
 // nvcc takes no generic lambda in a kernel.

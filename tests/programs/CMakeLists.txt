@@ -3,6 +3,9 @@ segue_add_programs(segue_program names segue::matmul segue_test_settings)
 # A device promises the same bits on every run. Where OpenMP stands in for one, another thread count is another device.
 if(SEGUE_TEST_DEVICE_SCHEDULES)
   set(thread_counts 4 4 4)
+elseif(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+  # Other builds compare more counts. These two take every path, and each run is slow here.
+  set(thread_counts 1 64)
 else()
   set(thread_counts 1 2 3 8 64)
 endif()
