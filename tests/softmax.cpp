@@ -6,6 +6,7 @@
 #include "plain/reducers.hpp"
 #include "support/errors.hpp"
 #include "support/explained.hpp"
+#include "support/matrix.hpp"
 
 namespace softmax_test {
 namespace {
