@@ -20,6 +20,7 @@
 #define SEGUE_JOIN(...) SEGUE_PASTE(__VA_ARGS__)
 // SEGUE_HEX(A, B, C, D) is the four digits of those macros as one, to keep the compiler's messages short.
 #define SEGUE_HEX(a, b, c, d) SEGUE_JOIN(SEGUE_HEX_, SEGUE_DIGIT(a), SEGUE_DIGIT(b), SEGUE_DIGIT(c), SEGUE_DIGIT(d))
+// NOLINTBEGIN(modernize-macro-to-enum): these are pasted into a name.
 #define SEGUE_HEX_0000 0
 #define SEGUE_HEX_0001 1
 #define SEGUE_HEX_0010 2
@@ -36,6 +37,7 @@
 #define SEGUE_HEX_1101 d
 #define SEGUE_HEX_1110 e
 #define SEGUE_HEX_1111 f
+// NOLINTEND(modernize-macro-to-enum)
 
 // clang-format off
 #define SEGUE_TARGET SEGUE_JOIN(                                                                    \
