@@ -56,7 +56,7 @@ if(SEGUE_BUILD_TESTS)
   segue_configure_mpi_test(mpi.plain_init)
 
   # This calls the host compiler itself, which cannot read a CUDA Kokkos.
-  if(SEGUE_TEST_COMPILE_ERRORS AND NOT Kokkos_ENABLE_CUDA)
+  if(SEGUE_TEST_COMPILE_ERRORS AND NOT segue_has_device)
     add_subdirectory(tests/mpi/compile_errors)
   endif()
 endif()

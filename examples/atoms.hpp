@@ -42,11 +42,19 @@ inline Atoms make_lattice(Random& random) {
   return {upload_vectors(coordinates), sites_per_side * spacing};
 }
 
-/// Pair `k` is the atoms `i[k]` and `j[k]`. Each pair is listed once.
+/// Pair `k` is the atoms `i[k]` and `j[k]`. Each pair is listed once, in order of `i`.
 struct AtomPairs {
   sg::Tensor<sg::index_t, sg::Shape<sg::dyn>> i, j;
 
   sg::index_t count() const { return i.size(); }
+};
+
+/// Pairs that serve many steps. A gather by a plan checks nothing, and its gradient sorts nothing.
+struct PlannedPairs {
+  sg::Segments<> i, j;
+
+  PlannedPairs(const AtomPairs& pairs, const Atoms& atoms)
+      : i(sg::segments(pairs.i, atoms.count())), j(sg::unsorted_segments(pairs.j, atoms.count())) {}
 };
 
 /// The pairs whose nearest images are closer than `reach`. It tries every pair, which suits a few thousand atoms.

@@ -31,7 +31,7 @@ constexpr double longest_step = 0.05;
 constexpr double flat_enough = 1e-7;
 constexpr int max_steps = 50;
 
-auto forces(const sg::Context<>& context, const examples::Atoms& atoms, const examples::AtomPairs& pairs,
+auto forces(const sg::Context<>& context, const examples::Atoms& atoms, const examples::PlannedPairs& pairs,
             const Parameters& parameters) {
   const auto stored = [&](double value) { return sg::eval(context, sg::full(sg::shape(), value)); };
   const auto eps = sg::variable<"eps">(stored(parameters.eps));
@@ -85,7 +85,7 @@ void fit_potential(const examples::Arguments& arguments) {
   examples::require(arguments.empty(), "usage: fit_potential");
   examples::Random random(1);
   const examples::Atoms atoms = examples::make_lattice(random);
-  const examples::AtomPairs pairs = examples::pairs_by_trying_all(atoms, cutoff);
+  const examples::PlannedPairs pairs(examples::pairs_by_trying_all(atoms, cutoff), atoms);
   const sg::Context context;
   const auto target = sg::eval(context, forces(context, atoms, pairs, truth));
 
@@ -95,7 +95,7 @@ void fit_potential(const examples::Arguments& arguments) {
     const auto [d_eps, d_sigma] = sg::eval(context, sg::vjp<"eps", "sigma">(loss, 1.0));
     return Parameters{sg::item(context, d_eps), sg::item(context, d_sigma)};
   };
-  std::cout << atoms.count() << " atoms, " << pairs.count() << " pairs\n" << std::fixed << std::setprecision(6);
+  std::cout << atoms.count() << " atoms, " << pairs.i.entry_count() << " pairs\n" << std::fixed << std::setprecision(6);
   const Parameters found = minimise(gradient_at, first_guess);
   examples::require((found - truth).length() < 1e-6, "the fit did not recover epsilon and sigma");
   std::cout << "recovered epsilon " << found.eps << " and sigma " << found.sigma << '\n';

@@ -48,9 +48,9 @@ struct PairEnergy {
 class NeighbourList {
  public:
   NeighbourList(const Atoms& atoms, double cutoff)
-      : listed_at_(sg::eval(atoms.positions)), pairs_(examples::pairs_within(atoms, cutoff + skin)) {}
+      : listed_at_(sg::eval(atoms.positions)), pairs_(examples::pairs_within(atoms, cutoff + skin), atoms) {}
 
-  const examples::AtomPairs& pairs() const { return pairs_; }
+  const examples::PlannedPairs& pairs() const { return pairs_; }
 
   /// No pair can have crossed the skin until some atom has moved half of it.
   bool is_stale(const sg::Context<>& context, const Atoms& atoms) const {
@@ -62,7 +62,7 @@ class NeighbourList {
   static constexpr double skin = 0.3;
 
   Vectors listed_at_;
-  examples::AtomPairs pairs_;
+  examples::PlannedPairs pairs_;
 };
 
 class Fluid {

@@ -40,13 +40,15 @@ inline void require(bool condition, const std::string& complaint) {
   if (!condition) throw std::runtime_error(complaint);
 }
 
-inline std::uint64_t parse_seed(const std::string& text) {
-  std::uint64_t seed = 0;
+inline std::uint64_t parse_whole(const std::string& name, const std::string& text) {
+  std::uint64_t number = 0;
   const char* const last = std::to_address(text.end());
-  const auto [end, error] = std::from_chars(text.data(), last, seed);
-  require(error == std::errc{} && end == last, "SEED must be a whole number, but is '" + text + "'");
-  return seed;
+  const auto [end, error] = std::from_chars(text.data(), last, number);
+  require(error == std::errc{} && end == last, name + " must be a whole number, but is '" + text + "'");
+  return number;
 }
+
+inline std::uint64_t parse_seed(const std::string& text) { return parse_whole("SEED", text); }
 
 /// Names the work of its scope for Kokkos's profiling tools.
 class Region {

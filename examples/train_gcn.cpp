@@ -100,21 +100,25 @@ void train_gcn(const examples::Arguments& arguments) {
   const Indices labels = upload(data.labels);
   const Indices train = upload(data.train);
   const Indices validation = upload(data.validation);
-  const auto answers = sg::eval(sg::stack<1>(train, sg::gather(labels, train)));
+  const sg::index_t classes = sg::item(sg::max(labels)) + 1;
+  const sg::index_t cells = labels.size() * classes;
+  const auto train_cells = sg::cast<sg::index_t>(train) * classes + sg::cast<sg::index_t>(sg::gather(labels, train));
+  const auto answers = sg::unsorted_segments(train_cells, cells);
 
-  const sg::Context<> context;
+  const sg::Context context(Kokkos::DefaultExecutionSpace{}, sg::deferred);
   const Weights first(network.vocabulary(), hidden_units, seeds());
-  const Weights second(hidden_units, sg::item(sg::max(labels)) + 1, seeds());
+  const Weights second(hidden_units, classes, seeds());
   const auto w1 = sg::variable<"w1">(first.values);
   const auto w2 = sg::variable<"w2">(second.values);
   const auto step = [&](int epoch) {
     const examples::Region region("step");
     const auto log_chances = sg::log_softmax<1>(network.logits(w1, w2, dropout_rate, seeds()));
-    const auto loss = weight_decay / 2 * sg::sum(sg::square(w1)) - sg::mean(sg::gather_nd(log_chances, answers));
+    const auto of_answers = sg::gather(sg::reshape(log_chances, sg::shape(cells)), answers);
+    const auto loss = weight_decay / 2 * sg::sum(sg::square(w1)) - sg::mean(of_answers);
     const auto [value, by_w1, by_w2] = sg::eval(context, loss, sg::vjp<"w1", "w2">(loss, 1.0F));
     first.learn(context, by_w1, epoch);
     second.learn(context, by_w2, epoch);
-    return sg::item(context, value);
+    return value;
   };
   const auto accuracy = [&](const Indices& papers) {
     const auto guesses = sg::cast<std::int32_t>(sg::argmax<1>(network.logits(w1, w2, 0, 0)));
@@ -123,9 +127,9 @@ void train_gcn(const examples::Arguments& arguments) {
 
   std::cout << std::fixed;
   for (int epoch = 1; epoch <= epochs; ++epoch) {
-    const float loss = step(epoch);
+    const auto loss = step(epoch);
     if (epoch == 1 || epoch % 20 == 0) {
-      std::cout << "epoch " << std::setw(3) << epoch << "  loss " << std::setprecision(6) << loss
+      std::cout << "epoch " << std::setw(3) << epoch << "  loss " << std::setprecision(6) << sg::item(context, loss)
                 << "  validation accuracy " << std::setprecision(3) << accuracy(validation) << '\n';
     }
   }

@@ -132,7 +132,10 @@ void check_functions_of(const Numbers<R>& numbers) {
   CHECK(follows(sg::log(z), [](Precise a) { return std::log(a); }));
   CHECK(follows(sg::sin(z), [](Precise a) { return std::sin(a); }));
   CHECK(follows(sg::cos(z), [](Precise a) { return std::cos(a); }));
-  CHECK(follows(sg::tanh(z), [](Precise a) { return std::tanh(a); }));
+  // Since C17 a real part of 0 stays 0 at an unknown angle, which Intel's library does not follow.
+  CHECK(follows(sg::tanh(z), [](Precise a) {
+    return Precise(a.real() == 0 ? a.real() : std::tanh(a).real(), std::tanh(a).imag());
+  }));
 }
 
 template <class R>

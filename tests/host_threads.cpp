@@ -1,7 +1,5 @@
 // What a call asks of the threads that run it: exceptions, small stacks, and calls from inside parallel code.
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <atomic>
 #include <catch2/catch_test_macros.hpp>
@@ -16,6 +14,7 @@
 #include "support/explained.hpp"
 #include "support/random.hpp"
 #include "support/row_loops.hpp"
+#include "support/small_stack.hpp"
 
 namespace sg = segue;
 using namespace support;
@@ -54,20 +53,6 @@ struct SumUpToTen {
   static constexpr float identity() { return 0; }
   constexpr float operator()(float a, float b) const { return a + b > 10 ? throw Rejected{0} : a + b; }
 };
-
-template <class Action>
-void on_stack_of_128_kb(Action action) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, std::size_t{128} * 1024);
-  // A frame must not reach past the guard.
-  pthread_attr_setguardsize(&attributes, std::size_t{1} << 20U);
-  const auto run = [](void* erased) -> void* { return (*static_cast<Action*>(erased))(), nullptr; };
-  pthread_t thread{};
-  REQUIRE(pthread_create(&thread, &attributes, run, &action) == 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
-}
 
 }  // namespace
 
@@ -115,7 +100,8 @@ TEST_CASE("An exception strands no task that waits its turn to fold a table") {
   const auto ids = sg::arange(count) % segments;
   for (const index_t first : {index_t{0}, count / 8 - 1, count - 1}) {
     const auto sums = sg::unsorted_segment_sum(rejecting_from(first, count), ids, segments);
-    CHECK(occurrences(sg::explain<Host>(sums), ": tables\n") == 1);
+    const bool are_few = sg::detail::concurrency(Host{}) <= 2;
+    CHECK(occurrences(sg::explain<Host>(sums), are_few ? ": tables, folded in turn\n" : ": tables") == 1);
     CHECK(rejected_position(sums) == first);
   }
 }

@@ -1,16 +1,20 @@
 // What a device does round its BLAS, with a plain loop in the library's place.
 
+#include <algorithm>
 #include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <segue/matmul.hpp>
+#include <tuple>
+#include <type_traits>
 #include <vector>
 
 #include "plain/products.hpp"
 #include "support/compare.hpp"
 #include "support/random.hpp"
+#include "support/recorder.hpp"
 #include "support/tensors.hpp"
 
-#ifndef KOKKOS_ENABLE_CUDA
+#if !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_SYCL)
 
 namespace matmul_slabs_test {
 namespace {
@@ -18,6 +22,7 @@ namespace {
 namespace sg = segue;
 using namespace support;
 using sg::detail::ProductForm;
+using OnHost = sg::detail::Runner<Kokkos::DefaultHostExecutionSpace>;
 
 void gemm_by_loop(const sg::detail::GemmBatch<float>& batch) {
   // The conditions under which BLAS refuses a call.
@@ -35,14 +40,13 @@ void gemm_by_loop(const sg::detail::GemmBatch<float>& batch) {
   }
 }
 
-template <ProductForm Form, class S, class... Operands>
+template <ProductForm Form, index_t SlabElements = 4000, class S, class... Operands>
 std::vector<float> by_library(const S& shape, const Operands&... operands) {
-  const auto node = sg::detail::product_node<Form>({"matmul", ""}, shape, sg::detail::to_node(operands)...);
+  const auto node = sg::detail::product_node<Form>("matmul", shape, sg::detail::to_node(operands)...);
   std::vector<float> result(static_cast<std::size_t>(node.size()), 77);
-  const sg::detail::Runner<Kokkos::DefaultHostExecutionSpace> runner{};
+  const OnHost runner{};
   sg::detail::DeviceCall call(runner);
-  constexpr index_t small_slabs = 4000;
-  sg::detail::multiply_with_library<Form>(call, node, &gemm_by_loop, small_slabs, sink_to(call, result.data()));
+  sg::detail::multiply_with_library<Form>(call, node, &gemm_by_loop, SlabElements, sink_to(call, result.data()));
   call.finish();
   return result;
 }
@@ -71,6 +75,48 @@ TEST_CASE("A device's library gets valid arguments, and its pieces add up to the
                      plain::sums_of_outer_products(a, ids, u, 5, k, m), 0));
     }
   }
+}
+
+TEST_CASE("A product of one piece needs no temporary, unless the user's output is at stake") {
+  using namespace sg::detail;
+  const std::vector<float> ones(std::size_t{100} * 300, 1);
+  const auto run = [&](index_t terms, bool protects_output, const auto& finish) {
+    const auto a = to_node(sg::wrap(ones.data(), sg::shape(100, terms)));
+    const auto product = product_node<ProductForm::by_rows>("matmul", sg::shape(100, 3), a,
+                                                            to_node(sg::wrap(ones.data(), sg::shape(terms, 3))));
+    std::vector<float> out(300, 77);
+    const Recording recording = record([&] {
+      const OnHost runner{};
+      DeviceCall call(runner);
+      if (protects_output) call.protect_output();
+      using Product = std::remove_const_t<decltype(product)>;
+      const auto whole = finish(product, sg::wrap(out.data(), sg::shape(100, 3)));
+      const auto work = assignment(lower(call, whole, Pending<Product>{product.identity()}), whole.extents(),
+                                   row_major_target(out.data(), whole.extents()));
+      with_epilogue<float>(call, work, [&](const auto& store) {
+        multiply_with_library<ProductForm::by_rows>(call, product, &gemm_by_loop, 40'000, store);
+      });
+      call.finish();
+    });
+    CHECK(std::ranges::count(out, out[0]) == 300);
+    return std::tuple(out[0], recording.bytes("segue::product") > 0, recording.launches.size());
+  };
+  const auto bare = [](const auto& product, const auto& /*out*/) { return product; };
+  CHECK(run(256, true, bare) == std::tuple(256.F, false, 0U));
+  CHECK(run(257, false, bare) == std::tuple(257.F, true, 1U));
+  CHECK(run(9, false, [](const auto& product, const auto& /*out*/) { return product * 2; }) ==
+        std::tuple(18.F, false, 1U));
+  CHECK(run(9, true, [](const auto& product, const auto& out) { return product + out; }) == std::tuple(86.F, true, 1U));
+}
+
+TEST_CASE("Teams share the many pieces of a small product") {
+  constexpr index_t rows = 256 * 70;
+  Random random(212);
+  const auto a = random.whole_numbers<float>(rows * 3);
+  const auto u = random.whole_numbers<float>(rows * 2);
+  CHECK(is_close(
+      by_library<ProductForm::over_rows, 1 << 20>(sg::shape(3, 2), matrix_of(rows, 3, a), matrix_of(rows, 2, u)),
+      plain::sums_of_outer_products(a, plain::one_segment(rows), u, 1, 3, 2), 0));
 }
 
 }  // namespace matmul_slabs_test

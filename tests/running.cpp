@@ -177,6 +177,8 @@ TEST_CASE("op_name and tensorflow_name name the root operation") {
   CHECK(names(sg::bincount(ids, 2)) == "bincount Bincount");
   CHECK(names(sg::gather_nd(x, sg::tensor<int>({{0}}))) == "gather_nd GatherNd");
   CHECK(names(sg::relu(sg::segment_sum(x, ids, 2))) == "relu Relu");
+  CHECK(names(sg::segment_argmax(x, ids, 2)) == "segment_argmax SegmentArgMax");
+  CHECK(names(x * x) == "multiply Mul");
 }
 
 TEST_CASE("assign and accumulate may gather from their output") {

@@ -152,8 +152,9 @@ TEST_CASE("explain and the work grow with the distinct nodes") {
   const auto x = vector_of(std::vector<float>(100'000, 1));
   const std::string text = sg::explain(sg::sum(folded<4>(x)));
   CHECK(occurrences(text, "abs float") == 4);
-  // A device has a kernel for each of the 16 operations and the 4 scalars, and lists them too.
-  CHECK(occurrences(text, "fused map") == (on_device ? 20 : 0));
+  // A device has a kernel for each operation that is too large to fuse, and for the small trees below. It lists them
+  // too.
+  CHECK(occurrences(text, "fused map") == (on_device ? 8 : 0));
   CHECK((on_device ? text.find("kernels:") : text.size()) < 2000);
   if constexpr (!on_device) CHECK(record([&] { sg::eval(sg::sum(folded<4>(x))); }).bytes() < 10'000);
 }

@@ -10,6 +10,7 @@
 #include <Kokkos_ScatterView.hpp>
 
 #include "baselines/chunks.hpp"
+#include "baselines/four_body.hpp"
 #include "baselines/grouping.hpp"
 #include "baselines/summaries.hpp"
 #include "programs/potential.hpp"
@@ -216,6 +217,9 @@ int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   return serve(std::string("plain loops on Kokkos ") + Kokkos::DefaultExecutionSpace::name(),
                {{"pair_force", &pair_force},
+                {"element_gradient", &four_body::element_gradient},
+                {"element_hessian", &four_body::element_hessian},
+                {"dihedral_force", &four_body::dihedral_force},
                 {"cell_deposit", &cell_deposit},
                 {"cell_gather", &cell_gather},
                 {"top_10", &summarise<TopTen>},

@@ -8,6 +8,7 @@ from driver.inputs import Array
 TOLERANCE = 1e-3
 # These are in double precision on every side, and a force that lacked its farthest pairs would pass the usual test.
 TIGHTER_TOLERANCE = dict.fromkeys(("pair_force", "force_loss", "cell_deposit", "cell_gather"), 1e-9)
+TIGHTER_TOLERANCE |= dict.fromkeys(("element_gradient", "element_hessian", "dihedral_force"), 1e-9)
 # Sorting only moves values, and a step moves a table's row by much less than the row's magnitude.
 TIGHTER_TOLERANCE |= {"sort_by_cell": 0, "recommender_step": 1e-5}
 # Rounding decides on which side of relu's kink a sum near 0 falls, and the few gradients that it feeds then jump.

@@ -1,4 +1,4 @@
-"""How long the files in compile/ take to compile, with the build's own commands and no compiler cache."""
+"""How long compile/ and one example take to compile, with the build's own commands and no compiler cache."""
 
 import json
 import os
@@ -11,7 +11,6 @@ from driver.options import Options
 from driver.progress import say, show_progress
 from driver.report import MISSING, Report, Table, factor, megabytes, verdict
 from driver.selection import select
-from driver.sides import BENCHMARKS
 from driver.worker import Workers
 
 ROUNDS = 3
@@ -21,9 +20,8 @@ COMPARED_WITH = {
     "gathers_64": "gathers_32",
     "residual_24": "residual_12",
 }
-MOST_SECONDS = 90
+MOST_SECONDS = {"force_loss": 90, "residual_12": 90, "elasticity": 45}
 MOST_BYTES = 3_000_000_000
-WITHIN_THE_LIMITS = ("force_loss", "residual_12")
 MOST_RATIO = {"residual_24": 2.5}
 
 
@@ -42,9 +40,7 @@ def run(options: Options, workers: Workers) -> Report:
     build = options.build()
     build.configure()
     database = json.loads((build.folder / "compile_commands.json").read_text())
-    ours = {
-        Path(entry["file"]).stem: entry for entry in database if Path(entry["file"]).parent == BENCHMARKS / "compile"
-    }
+    ours = {Path(entry["file"]).stem: entry for entry in database if "benchmark_compile_time.dir" in entry["command"]}
     entries = select(ours, options.workloads)
 
     samples: dict[str, list[float]] = {name: [] for name in entries}
@@ -64,9 +60,9 @@ def run(options: Options, workers: Workers) -> Report:
 
     def against_target(name: str) -> dict[str, str]:
         target = met = MISSING
-        if name in WITHIN_THE_LIMITS:
-            target = f"{MOST_SECONDS} s, {megabytes(MOST_BYTES)} MB"
-            met = verdict(seconds[name] <= MOST_SECONDS and peak_bytes[name] <= MOST_BYTES)
+        if name in MOST_SECONDS:
+            target = f"{MOST_SECONDS[name]} s, {megabytes(MOST_BYTES)} MB"
+            met = verdict(seconds[name] <= MOST_SECONDS[name] and peak_bytes[name] <= MOST_BYTES)
         elif name in MOST_RATIO and (base := COMPARED_WITH[name]) in seconds:
             target = factor(MOST_RATIO[name])
             met = verdict(seconds[name] <= MOST_RATIO[name] * seconds[base])

@@ -4,18 +4,19 @@ import hashlib
 import math
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from driver import citations, fluid
+from driver import citations, fluid, meshes
 
 Array = NDArray[Any]
 Distribution = Literal[
     "normal", "untied", "glorot", "unit", "ones", "uniform", "keys", "sorted", "even", "uneven", "zipf", "equal"
 ]
 FluidPart = Literal["positions", "i", "j", "potential"]
+MeshPart = Literal["cube.x", "cube.corners", "cube.rest", "cube.volume", "cube.material", "chain.x", "chain.atoms"]
 MatrixPart = Literal[
     "adjacency.rows", "adjacency.columns", "adjacency.values", "words.rows", "words.columns", "words.values"
 ]
@@ -34,9 +35,9 @@ def _untied_normal(random: np.random.Generator, count: int) -> Array:
 
 @dataclass(frozen=True)
 class Recipe:
-    """`limit` bounds the integer distributions from above. It counts keys, a fluid's atoms or a matrix's rows."""
+    """`limit` bounds the integer distributions from above. It counts keys, atoms, cells, angles or rows."""
 
-    distribution: Distribution | FluidPart | MatrixPart
+    distribution: Distribution | FluidPart | MeshPart | MatrixPart
     shape: tuple[int, ...]
     dtype: str
     limit: int = 0
@@ -80,6 +81,9 @@ class Recipe:
                 values = np.full(self.shape, self.limit // 2, self.dtype)
             case "positions" | "i" | "j" | "potential":
                 values = getattr(fluid.make(self.limit), self.distribution)
+            case name if name in get_args(MeshPart):
+                mesh, part = name.split(".")
+                values = getattr(getattr(meshes, mesh)(self.limit), part)
             case _:
                 matrix, part = self.distribution.split(".")
                 values = getattr(getattr(citations, matrix)(self.limit, count), part)

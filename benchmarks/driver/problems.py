@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from driver import citations, fluid
+from driver import citations, fluid, meshes
 from driver.inputs import Inputs, Recipe
 
 Lengths = Literal["sorted", "even", "uneven", "zipf"]
@@ -147,6 +147,36 @@ def pair_force(program: str, atoms: int) -> Problem:
 
 def force_loss(atoms: int) -> Problem:
     return Problem("force_loss", "force_loss", atoms, _fluid(atoms) | {"target": DOUBLE.normal(atoms, 3)})
+
+
+def _cube(cells: int) -> Inputs:
+    elements = meshes.ELEMENTS_PER_CELL * cells**3
+    return {
+        "x": Recipe("cube.x", ((cells + 1) ** 3, 3), DOUBLE.real, cells),
+        "corners": Recipe("cube.corners", (elements, 4), DOUBLE.index, cells),
+        "rest": Recipe("cube.rest", (elements, 3, 3), DOUBLE.real, cells),
+        "volume": Recipe("cube.volume", (elements,), DOUBLE.real, cells),
+        "material": Recipe("cube.material", (2,), DOUBLE.real, cells),
+    }
+
+
+def element_gradient(program: str, cells: int) -> Problem:
+    return Problem(program, "element_gradient", (cells + 1) ** 3, _cube(cells))
+
+
+def element_hessian(program: str, cells: int) -> Problem:
+    nodes = (cells + 1) ** 3
+    return Problem(program, "element_hessian", nodes, _cube(cells) | {"direction": DOUBLE.normal(nodes, 3)})
+
+
+def dihedral_force(angles: int) -> Problem:
+    inputs = {
+        "x": Recipe("chain.x", (angles + 3, 3), DOUBLE.real, angles),
+        "atoms": Recipe("chain.atoms", (angles, 4), DOUBLE.index, angles),
+        "stiffness": Recipe("unit", (angles,), DOUBLE.real),
+        "rest": DOUBLE.normal(angles),
+    }
+    return Problem("dihedral_force", "dihedral_force", angles + 3, inputs)
 
 
 def _particles(count: int) -> Inputs:

@@ -38,6 +38,54 @@ def _force_loss(n: int, x: Array, i: Array, j: Array, potential: Array, target: 
     return [np.atleast_1d(np.mean(2 * (force - target) * slope)) for slope in slopes]
 
 
+def _sum_at_points(n: int, points: Array, terms: Array) -> Array:
+    return np.stack([np.bincount(points.ravel(), along, n) for along in terms.reshape(-1, 3).T], axis=1)
+
+
+def _slopes(field: Array, corners: Array, rest: Array) -> Array:
+    return np.asarray(rest @ (field[corners[:, 1:]] - field[corners[:, :1]]))
+
+
+def _spread(n: int, stress: Array, corners: Array, rest: Array, volume: Array) -> Array:
+    terms = volume[:, None, None] * (rest.swapaxes(1, 2) @ stress)
+    return _sum_at_points(n, corners, np.concatenate([-terms.sum(axis=1, keepdims=True), terms], axis=1))
+
+
+def _element_gradient(n: int, x: Array, corners: Array, rest: Array, volume: Array, material: Array) -> list[Array]:
+    mu, lam = material
+    f = _slopes(x, corners, rest)
+    pressure = lam * np.log(np.linalg.det(f))[:, None, None] - mu
+    return [_spread(n, mu * f + pressure * np.linalg.inv(f).swapaxes(1, 2), corners, rest, volume)]
+
+
+def _element_hessian(
+    n: int, x: Array, corners: Array, rest: Array, volume: Array, material: Array, direction: Array
+) -> list[Array]:
+    mu, lam = material
+    f, df = _slopes(x, corners, rest), _slopes(direction, corners, rest)
+    pressure = lam * np.log(np.linalg.det(f))[:, None, None] - mu
+    g = np.linalg.inv(f).swapaxes(1, 2)
+    change = mu * df + lam * (g * df).sum(axis=(1, 2), keepdims=True) * g - pressure * (g @ df.swapaxes(1, 2) @ g)
+    return [_spread(n, change, corners, rest, volume)]
+
+
+def _dihedral_force(n: int, x: Array, atoms: Array, stiffness: Array, rest: Array) -> list[Array]:
+    """A tiny imaginary step gives the slopes of the angle's two arguments to the last bits."""
+
+    def sine_and_cosine(q: Array) -> tuple[Array, Array]:
+        first, axis, last = np.diff(q, axis=1).swapaxes(0, 1)
+        normal = np.cross(axis, last)
+        length = np.sqrt((axis * axis).sum(axis=1))
+        return length * (first * normal).sum(axis=1), (np.cross(first, axis) * normal).sum(axis=1)
+
+    tiny = 1e-30
+    sine, cosine = sine_and_cosine(x[atoms])
+    scale = -stiffness * (np.arctan2(sine, cosine) - rest) / (sine**2 + cosine**2) / tiny
+    stepped = (sine_and_cosine(x[atoms] + 1j * tiny * step) for step in np.eye(12).reshape(12, 4, 3))
+    terms = [scale * (cosine * new_sine.imag - sine * new_cosine.imag) for new_sine, new_cosine in stepped]
+    return [_sum_at_points(n, atoms, np.stack(terms, axis=1))]
+
+
 def _corners(side: int, positions: Array) -> Iterator[tuple[Array, Array]]:
     scaled = positions * side
     for step in itertools.product((0, 1), repeat=3):
@@ -99,6 +147,9 @@ def _recommender_step(n: int, ratings: Array, **inputs: Array) -> list[Array]:
 OPERATIONS: dict[str, Callable[..., list[Array]]] = {
     "pair_force": _pair_force,
     "force_loss": _force_loss,
+    "element_gradient": _element_gradient,
+    "element_hessian": _element_hessian,
+    "dihedral_force": _dihedral_force,
     "cell_deposit": _cell_deposit,
     "cell_gather": _cell_gather,
     "gcn_step_sparse": _gcn_step_sparse,

@@ -1,7 +1,9 @@
 """Whole programs and matrix products beside a plain loop or PyTorch, on one thread and on all."""
 
+import itertools
 import math
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from driver import contest, fluid, problems, sides, workloads
@@ -22,22 +24,29 @@ MATMUL_TARGET = 1 / 0.7
 
 @dataclass(frozen=True)
 class Program:
-    """`target` is the most that segue's time may be over the baseline's."""
+    """`target` is the most that segue's time may be over the baseline's. `also_beside` have no target."""
 
     problem: Problem
     target: float | None
     against_pytorch: bool = False
+    also_beside: tuple[sides.Peer, ...] = ()
 
 
 def _programs(shrink: int) -> dict[str, Program]:
     side_shrink = int(math.cbrt(shrink))
     many_atoms, few_atoms = (max(atoms // side_shrink**3, fluid.TILE_ATOMS) for atoms in (32_768, 4096))
     particles, side = workloads.MILLION // shrink, 64 // side_shrink
+    cells = 37 // side_shrink
     programs = [
         Program(problems.pair_force("pair_force", many_atoms), 1.5),
-        Program(problems.pair_force("pair_force_vjp", many_atoms), 3.5),
+        Program(problems.pair_force("pair_force_vjp", many_atoms), 3),
         Program(problems.pair_force("pair_force_textbook", many_atoms), 12),
         Program(problems.force_loss(few_atoms), 0.5, against_pytorch=True),
+        Program(problems.element_gradient("element_gradient", cells), 1.3, also_beside=sides.ELEMENT_PEERS),
+        Program(problems.element_hessian("element_hessian", cells), 2.5),
+        Program(problems.element_gradient("element_gradient_operators", cells), 10),
+        Program(problems.element_hessian("element_hessian_operators", cells), 20),
+        Program(problems.dihedral_force(200_000 // shrink), 1.5),
         Program(problems.cell_deposit(particles, side), 1.5),
         Program(problems.cell_gather(particles, side), 1.5),
     ]
@@ -74,20 +83,30 @@ def _products(shrink: int) -> dict[str, Program]:
 SUITES = {"programs": ("Whole programs", _programs), "products": ("Matrix products", _products)}
 
 
-def _sides(program: Program, options: Options) -> list[Side]:
-    build = options.build()
-    segue = [] if options.peers_only else [build.side(program.problem.program)]
+def _segue_sides(program: Program, options: Options) -> list[Side]:
+    segue = [] if options.peers_only else [options.build().side(program.problem.program)]
     if options.beside:
-        segue.append(sides.Build(options.beside).side(program.problem.program, contest.OTHER_BUILD))
+        other = sides.Build(options.beside)
+        # An older checkout lacks the newer programs.
+        if other.path_of(program.problem.program).exists():
+            segue.append(other.side(program.problem.program, contest.OTHER_BUILD))
+    return segue
+
+
+def _contests(name: str, program: Program, options: Options) -> Iterator[tuple[str, list[Side], float | None]]:
+    """Each one's name, opponents and target. A further peer has its own, where a faster one cannot rule it out."""
+    target = None if options.small else program.target
     if not program.against_pytorch:
-        return [*segue, build.side(LOOPS, "Kokkos")]
-    return segue if options.no_peers else [*segue, sides.install(sides.PYTORCH, options.peers)]
+        yield name, [options.build().side(LOOPS, "Kokkos")], target
+    else:
+        yield name, [] if options.no_peers else [sides.install(sides.PYTORCH, options.peers)], target
+    for peer in () if options.no_peers else program.also_beside:
+        yield f"{name}/{peer.name}", [sides.install(peer, options.peers)], None
 
 
-def _row(name: str, program: Program, threads: int, outcome: Outcome, options: Options) -> dict[str, str]:
+def _row(name: str, threads: int, outcome: Outcome, target: float | None) -> dict[str, str]:
     segue, baseline = outcome.segue("plan", "ids"), outcome.fastest_peer()
     slowdown = ratio(segue, baseline)
-    target = None if options.small else program.target
     return {
         "Program": f"`{name}`",
         "Threads": str(threads),
@@ -109,15 +128,17 @@ def run(options: Options, workers: Workers) -> Report:
     options.build().make(executables, options.jobs)
 
     method = Method(options.rounds or ROUNDS, TURN_SECONDS / options.shrink, options.check)
+    thread_counts = sorted({1, len(os.sched_getaffinity(0))})
     table, outcomes = Table(title), []
     for number, (name, program) in enumerate(chosen.items(), 1):
         workers.folder.discard_all_but(program.problem.inputs)
-        for threads in sorted({1, len(os.sched_getaffinity(0))}):
-            entrants = [side.on_threads(threads) for side in _sides(program, options)]
-            outcome = contest.hold(f"{name}/threads={threads}", program.problem, entrants, workers, method)
-            table.rows.append(_row(name, program, threads, outcome, options))
+        for (label, opponents, target), threads in itertools.product(_contests(name, program, options), thread_counts):
+            entrants = [side.on_threads(threads) for side in _segue_sides(program, options) + opponents]
+            outcome = contest.hold(f"{label}/threads={threads}", program.problem, entrants, workers, method)
+            table.rows.append(_row(name, threads, outcome, target))
             outcomes.append(outcome)
             times = ", ".join(f"{timing.label} {milliseconds(timing)} ms" for timing in outcome.timings)
             say(f"[{number}/{len(chosen)}] {outcome.name}: {times}")
-    tables = [table, beside_other_build(outcomes)] if options.beside else [table]
+    has_other = any(timing.side == contest.OTHER_BUILD for outcome in outcomes for timing in outcome.timings)
+    tables = [table, beside_other_build(outcomes)] if has_other else [table]
     return Report(tables, [every_call(outcomes)], outcomes)

@@ -118,4 +118,5 @@ _OPERATIONS: dict[str, Callable[..., list[Array]]] = {
 def outputs(problem: Problem, folder: InputFolder) -> list[Array]:
     arrays = {name: folder.read(name, recipe) for name, recipe in problem.inputs.items()}
     wide = {name: np.array(array, np.float64 if array.dtype.kind == "f" else np.intp) for name, array in arrays.items()}
-    return _OPERATIONS[problem.operation.removesuffix("_gradient")](problem.size, **wide)
+    operation = _OPERATIONS.get(problem.operation) or _OPERATIONS[problem.operation.removesuffix("_gradient")]
+    return operation(problem.size, **wide)

@@ -18,6 +18,7 @@ PACKAGES = {
     "main": ["pytorch-cpu", "numpy", "scipy", "jax", "jaxlib=*=cpu*", "polars"],
     "tf": ["tensorflow-cpu"],
     "scatter": ["pytorch_scatter=*=cpu*", "numpy"],
+    "warp": ["warp-lang=*=cpu*", "numpy"],
     "gpu": ["pytorch-gpu", "numpy", "jax", "jaxlib=*=cuda*"],
 }
 
@@ -45,6 +46,10 @@ ORDER_PEERS = (
     Peer("JAX", "main", ("peers.jax_order",), JAX.variables),
     Peer("NumPy", "main", ("peers.numpy_order",)),
     Peer("Polars", "main", ("peers.polars_order",)),
+)
+ELEMENT_PEERS = (
+    Peer("Warp", "warp", ("peers.warp_programs",)),
+    Peer("JAX", "main", ("peers.jax_programs",), JAX.variables),
 )
 GPU_PEERS = (
     Peer("PyTorch", "gpu", ("peers.pytorch", "cuda")),
@@ -94,7 +99,10 @@ class Build:
             command = ["cmake", "--build", str(self.folder), "--parallel", str(jobs), "--target", *targets]
             subprocess.run(command, check=True)
 
+    def path_of(self, program: str) -> Path:
+        return self.folder / "benchmarks" / f"benchmark_{program}"
+
     def side(self, program: str, name: str = SEGUE, threads: int | None = None) -> Side:
         variables = {"OMP_PROC_BIND": os.environ.get("OMP_PROC_BIND", "spread")}
-        side = Side(name, (str(self.folder / "benchmarks" / f"benchmark_{program}"),), variables)
+        side = Side(name, (str(self.path_of(program)),), variables)
         return side.on_threads(threads) if threads else side

@@ -4,19 +4,19 @@
 #include <segue/matmul/gradient.hpp>
 #include <segue/segue.hpp>
 
-#include <segue/ops/rules.hpp>
+#include <segue/ops/require.hpp>
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
-#define SEGUE_FACTOR_RULES(operation, b, A, B)                                                                        \
-  SEGUE_OPERAND_RULE(operation, "a", A)                                                                               \
-  SEGUE_OPERAND_RULE(operation, b, B)                                                                                 \
-  SEGUE_ELEMENT_RULE(operation, "a", Real, detail::element_t<A>)                                                      \
-  SEGUE_RULE(operation, "a and " b " must have one element type; use cast<T>()", detail::have_one_element_type<A, B>) \
-  SEGUE_RULE(operation, "a must have rank 2", detail::rank_of<A> == 2)
+#define SEGUE_REQUIRE_FACTOR(operation, b, A, B)                                    \
+  SEGUE_REQUIRE_OPERAND(operation, "a", A)                                          \
+  SEGUE_REQUIRE_OPERAND(operation, b, B)                                            \
+  SEGUE_REQUIRE_ELEMENT(operation, "a", Real, detail::element_t<A>)                 \
+  SEGUE_REQUIRE(operation, "a and " b " must have one element type; use cast<T>()", \
+                detail::have_one_element_type<A, B>)                                \
+  SEGUE_REQUIRE(operation, "a must have rank 2", detail::rank_of<A> == 2)
 // NOLINTEND(bugprone-macro-parentheses)
 
-namespace segue {
-namespace detail::inline SEGUE_TARGET {
+namespace segue::detail::inline SEGUE_TARGET {
 
 template <class A, class B>
 inline constexpr bool may_multiply = may_equal(shape_t<A>::static_extent(1), shape_t<B>::static_extent(rank_of<B> - 2));
@@ -39,53 +39,50 @@ auto multiplied(Name name, const A& a, const B& b, const Ids&... ids) {
   return renamed(name, cast_unless_same<element_t<A>>(product));
 }
 
-}  // namespace detail::inline SEGUE_TARGET
+}  // namespace segue::detail::inline SEGUE_TARGET
 
-inline namespace SEGUE_TARGET {
+namespace segue::inline SEGUE_TARGET {
 
 /// `[n, k]` times `[k, m]`. Either may be any expression, in any layout.
 template <class A, class B>
+  requires(!detail::AnyEntryValue<A, B>)
 auto matmul(const A& a, const B& b) {
-  SEGUE_FACTOR_RULES("matmul", "b", A, B)
-  SEGUE_RULE("matmul", "b must have rank 2; expand_dims<1>() makes a column of a vector", detail::rank_of<B> == 2)
-  SEGUE_RULE("matmul", "b must have a row for each column of a", detail::may_multiply<A, B>)
+  SEGUE_REQUIRE_FACTOR("matmul", "b", A, B)
+  SEGUE_REQUIRE("matmul", "b must have rank 2; expand_dims<1>() makes a column of a vector", detail::rank_of<B> == 2)
+  SEGUE_REQUIRE("matmul", "b must have a row for each column of a", detail::may_multiply<A, B>)
   {
     const auto& left = detail::to_node(a);
     const auto& right = detail::to_node(b);
     if (left.extent(1) != right.extent(0))
       detail::throw_shape_error("matmul", "b must have a row for each column of a", left.extents(), right.extents());
-    return detail::multiplied({"matmul", "MatMul"}, left, right);
+    return detail::multiplied("matmul", left, right);
   }
 }
 
 /// Row `i` of `a`, `[entries, k]`, times `weights[segment of i]`, from `[segments, k, m]`. Dropped entries give 0.
 template <class A, class Plan, class Weights>
 auto segment_matmul(const A& a, const Plan& plan, const Weights& weights) {
-  SEGUE_FACTOR_RULES("segment_matmul", "weights", A, Weights)
+  SEGUE_REQUIRE_FACTOR("segment_matmul", "weights", A, Weights)
   SEGUE_UNLESS_REFUSED(Plan)
-  SEGUE_RULE("segment_matmul", "plan must be a plan; segments() or unsorted_segments() makes one from ids",
-             detail::AnyPlan<Plan>)
-  SEGUE_RULE("segment_matmul", "weights must have rank 3", detail::rank_of<Weights> == 3)
-  SEGUE_RULE("segment_matmul", "each matrix of weights must have a row for each column of a",
-             detail::may_multiply<A, Weights>)
+  SEGUE_REQUIRE("segment_matmul", "plan must be a plan; segments() or unsorted_segments() makes one from ids",
+                detail::AnyPlan<Plan>)
+  SEGUE_REQUIRE("segment_matmul", "weights must have rank 3", detail::rank_of<Weights> == 3)
+  SEGUE_REQUIRE("segment_matmul", "each matrix of weights must have a row for each column of a",
+                detail::may_multiply<A, Weights>)
   {
-    const detail::Name name{"segment_matmul", "SegmentMatMul"};
+    constexpr detail::Name name = "segment_matmul";
     const auto& rows = detail::to_node(a);
     const auto& matrices = detail::to_node(weights);
-    detail::require_prefix(name.operation, "the plan must have an entry for each row of a", plan.ids().extents(),
-                           rows.extents());
-    detail::require_prefix(name.operation, "weights must have a matrix for each segment of the plan",
+    detail::require_prefix(name, "the plan must have an entry for each row of a", plan.ids().extents(), rows.extents());
+    detail::require_prefix(name, "weights must have a matrix for each segment of the plan",
                            detail::Index<1>{plan.segment_count()}, matrices.extents());
     if (rows.extent(1) != matrices.extent(1)) {
-      detail::throw_shape_error(name.operation, "each matrix of weights must have a row for each column of a",
-                                rows.extents(), matrices.extents());
+      detail::throw_shape_error(name, "each matrix of weights must have a row for each column of a", rows.extents(),
+                                matrices.extents());
     }
     return detail::multiplied(name, rows, matrices, plan.ids());
   }
 }
 
-}  // namespace SEGUE_TARGET
-}  // namespace segue
-
-#undef SEGUE_FACTOR_RULES
-#include <segue/ops/end_rules.hpp>
+}  // namespace segue::inline SEGUE_TARGET
+#include <segue/ops/end_require.hpp>

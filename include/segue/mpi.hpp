@@ -6,3 +6,5 @@
 #include <segue/mpi/gather.hpp>
 #include <segue/mpi/segment.hpp>
 #include <segue/segue.hpp>
+
+#include <segue/ops/end_require.hpp>

@@ -55,6 +55,7 @@ auto load_npy(const std::filesystem::path& path) {
   static_assert(rank_exists, "segue::load_npy: the rank must be from 0 to 6");
   if constexpr (detail::NpyElement<T> && rank_exists) {
     using S = decltype(detail::shape_of_rank<Rank>());
+    const detail::ProfilingRegion region("load_npy");
     Tensor<T, S, Kokkos::HostSpace> tensor;
     detail::read_npy(path, detail::npy_type<T>(), Rank, [&](detail::Extents found) -> void* {
       detail::Index<Rank> extents{};
@@ -72,6 +73,7 @@ inline namespace SEGUE_TARGET {
 /// fails, it throws an `Error` and any old file stays whole.
 template <class E>
 void save_npy(const std::filesystem::path& path, const E& e) {
+  const detail::ProfilingRegion region("save_npy");
   if constexpr (detail::is_row_major_on_host<E>) {
     // A View's rows may be padded.
     if (e.view().span_is_contiguous()) return detail::save_row_major(path, e);

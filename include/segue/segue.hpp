@@ -1,28 +1,28 @@
 #pragma once
 
+#include <segue/grad/jvp.hpp>
 #include <segue/grad/vjp.hpp>
-#include <segue/ops/bincount.hpp>
+#include <segue/ops/activations.hpp>
 #include <segue/ops/dense.hpp>
 #include <segue/ops/elementwise.hpp>
 #include <segue/ops/gather.hpp>
 #include <segue/ops/generators.hpp>
-#include <segue/ops/histogram.hpp>
 #include <segue/ops/math.hpp>
+#include <segue/ops/matrix.hpp>
 #include <segue/ops/operators.hpp>
-#include <segue/ops/order.hpp>
 #include <segue/ops/rowwise.hpp>
-#include <segue/ops/scan.hpp>
 #include <segue/ops/scatter.hpp>
-#include <segue/ops/segment.hpp>
+#include <segue/ops/searchsorted.hpp>
 #include <segue/ops/shaping.hpp>
 #include <segue/ops/softmax.hpp>
-#include <segue/ops/sparse_segment.hpp>
+#include <segue/ops/special.hpp>
 #include <segue/ops/unsorted_segment.hpp>
 #include <segue/ops/wrap.hpp>
 #include <segue/run/assign.hpp>
 #include <segue/run/context.hpp>
 #include <segue/run/eval.hpp>
 #include <segue/run/literals.hpp>
+#include <segue/run/names.hpp>
 #include <segue/run/nonzero.hpp>
 #include <segue/run/plans.hpp>
 #include <segue/run/scatter_in_place.hpp>
@@ -30,3 +30,11 @@
 #include <segue/run/transfer.hpp>
 #include <segue/run/unique.hpp>
 #include <segue/run/with_vjp.hpp>
+#include <segue/segments/bincount.hpp>
+#include <segue/segments/histogram.hpp>
+#include <segue/segments/order.hpp>
+#include <segue/segments/scan.hpp>
+#include <segue/segments/segment.hpp>
+#include <segue/segments/sparse_segment.hpp>
+
+#include <segue/ops/end_require.hpp>

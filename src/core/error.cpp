@@ -41,12 +41,12 @@ std::string error_text(std::string_view operation, std::string_view problem) {
 
 void throw_error(std::string_view operation, std::string_view problem) { throw Error(error_text(operation, problem)); }
 
-void throw_shape_error(std::string_view operation, std::string_view rule, Extents shape) {
-  throw ShapeError(error_text(operation, rule) + "; the shape is " + to_text(shape));
+void throw_shape_error(std::string_view operation, std::string_view wanted, Extents shape) {
+  throw ShapeError(error_text(operation, wanted) + "; the shape is " + to_text(shape));
 }
 
-void throw_shape_error(std::string_view operation, std::string_view rule, Extents first, Extents second) {
-  throw ShapeError(error_text(operation, rule) + "; the shapes are " + to_text(first) + " and " + to_text(second));
+void throw_shape_error(std::string_view operation, std::string_view wanted, Extents first, Extents second) {
+  throw ShapeError(error_text(operation, wanted) + "; the shapes are " + to_text(first) + " and " + to_text(second));
 }
 
 void throw_bad_size(std::string_view operation, index_t size, bool is_signed) {
@@ -75,12 +75,12 @@ void require_memory(const void* data, Extents extents) {
                   " has no memory; construct it with its shape, or assign it one that has, before it is used");
 }
 
-void require_same_shape(std::string_view operation, std::string_view rule, Extents first, Extents second) {
-  if (!std::ranges::equal(first, second)) throw_shape_error(operation, rule, first, second);
+void require_same_shape(std::string_view operation, std::string_view wanted, Extents first, Extents second) {
+  if (!std::ranges::equal(first, second)) throw_shape_error(operation, wanted, first, second);
 }
 
-void require_prefix(std::string_view operation, std::string_view rule, Extents prefix, Extents whole) {
-  if (!std::ranges::equal(prefix, whole.first(prefix.size()))) throw_shape_error(operation, rule, prefix, whole);
+void require_prefix(std::string_view operation, std::string_view wanted, Extents prefix, Extents whole) {
+  if (!std::ranges::equal(prefix, whole.first(prefix.size()))) throw_shape_error(operation, wanted, prefix, whole);
 }
 
 void require_broadcastable(std::string_view operation, Extents first, Extents second) {

@@ -22,22 +22,16 @@ class Axes {
     for (const Footprint& footprint : footprints) {
       for (std::size_t axis = 0; axis < footprint.extents.size(); ++axis) {
         if (footprint.extents[axis] > 1)
-          insert(
-              {footprint.strides[axis] * static_cast<index_t>(footprint.element_bytes), footprint.extents[axis] - 1});
+          items_.at(count_++) = {footprint.strides[axis] * static_cast<index_t>(footprint.element_bytes),
+                                 footprint.extents[axis] - 1};
       }
     }
+    std::ranges::sort(all(), std::greater{}, &Strides::bytes);
   }
 
   std::span<Strides> all() { return std::span(items_).first(count_); }
 
  private:
-  void insert(const Strides& axis) {
-    items_.at(count_++) = axis;
-    const std::span<Strides> sorted = all();
-    const auto place = std::ranges::upper_bound(sorted.first(count_ - 1), axis.bytes, std::greater{}, &Strides::bytes);
-    std::rotate(place, sorted.end() - 1, sorted.end());
-  }
-
   std::array<Strides, std::size_t{2} * max_rank> items_{};
   std::size_t count_ = 0;
 };

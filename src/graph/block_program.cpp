@@ -2,9 +2,10 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
-#include <numeric>
 #include <segue/graph/block_program.hpp>
 #include <segue/graph/copy_rows.hpp>
+#include <segue/graph/fed_tables.hpp>
+#include <segue/graph/places.hpp>
 #include <segue/kernels/host/source.hpp>
 #include <unordered_map>
 #include <unordered_set>
@@ -17,17 +18,30 @@ constexpr std::size_t line_bytes = 64;
 /// A few blocks of the widest step fit the first-level cache.
 constexpr index_t block_elements = 2048;
 
-Index<max_rank> block_strides(const Step& step, index_t block_rows) {
-  if (step.is_by_columns()) return {1, step.width() == 1 ? 0 : block_rows};
-  Index<max_rank> strides = row_major_strides(step.extents);
-  strides[0] = step.width();
-  return strides;
+Place rows_at(void* data, const Step& step) {
+  Place place{data, row_major_strides(step.extents)};
+  place.strides[0] = step.width();
+  return place;
 }
 
-bool can_use_in_place(const Step& step, const RowBlock& rows) {
-  const index_t row_step = step.place.strides[0];
-  if (row_step == 0) return step.is_stored;
-  return rows.order == nullptr && (row_step == 1 || !step.is_by_columns());
+Place block_at(void* data, const Step& step, index_t block_rows) {
+  return step.is_by_columns ? by_columns(data, step.extents, block_rows) : rows_at(data, step);
+}
+
+bool suits_blocks(const Place& place, const Step& step) {
+  return place.strides[0] == 1 || (place.strides[0] != 0 && !step.is_by_columns);
+}
+
+/// Whether the lanes of a pack find their elements side by side, or all find the same.
+bool loads_whole_packs(const Place& place, const Step& step) {
+  return place.strides[step.is_by_columns ? 0 : step.rank - 1] <= 1;
+}
+
+/// A column is a whole number of packs. Each has a loop to start, so a block by columns is larger.
+index_t rows_in_block(const Step& step) {
+  constexpr index_t lanes = 16;
+  const index_t width = larger(step.width(), 1);
+  return step.is_by_columns ? larger(2 * block_elements / width / lanes, 1) * lanes : block_elements / width;
 }
 
 void list_unstored(Step& step, std::unordered_set<const Step*>& seen, std::vector<Step*>& steps) {
@@ -61,21 +75,26 @@ BlockProgram::BlockProgram(const std::vector<Step*>& outputs) {
   }
   for (const Step* output : outputs) outputs_.push_back(static_cast<std::size_t>(number_of(output)));
 
-  rows_ = rows_read_by(*outputs.back());
-  index_t widest = 1;
+  index_t rows = outputs.back()->rows();
   for (const Instruction& instruction : instructions_) {
-    widest = larger(widest, instruction.step->width());
+    rows = smaller(rows, rows_in_block(*instruction.step));
     work_ += instruction.step->width() * instruction.step->cost;
+    for (const int input : instruction.inputs) {
+      if (input < 0) continue;
+      Instruction& read = instructions_[static_cast<std::size_t>(input)];
+      read.elements_read += (instruction.step->kernels.view != nullptr ? instruction : read).step->width();
+    }
   }
-  block_rows_ = std::clamp<index_t>(std::min(block_elements / widest, rows_), 1, source_block);
+  block_rows_ = std::clamp<index_t>(rows, 1, source_block);
   assign_buffers();
 }
 
-/// A buffer is used again after the last instruction that reads it, so that few are in the cache at once.
+/// A buffer is used again after the last instruction that reads it, so that few are in the cache at once. A view
+/// reads its input for as long as it is read itself.
 void BlockProgram::assign_buffers() {
   std::vector<int> readers(instructions_.size());
-  for (const std::size_t output : outputs_) {
-    instructions_[output].is_output = true;
+  for (int number = 0; const std::size_t output : outputs_) {
+    instructions_[output].output = number++;
     ++readers[output];
   }
   for (const Instruction& instruction : instructions_) {
@@ -88,16 +107,21 @@ void BlockProgram::assign_buffers() {
     return (elements * instruction.step->element_bytes / line_bytes + 1) * line_bytes;
   };
   std::multimap<std::size_t, std::size_t> idle;
+  const auto release_inputs = [&](const auto& self, const Instruction& reader) -> void {
+    for (const int input : reader.inputs) {
+      const auto number = static_cast<std::size_t>(input);
+      if (input < 0 || --readers[number] > 0) continue;
+      const Instruction& read = instructions_[number];
+      idle.emplace(bytes_of(read), read.buffer_offset);
+      if (read.step->kernels.view != nullptr) self(self, read);
+    }
+  };
   for (Instruction& instruction : instructions_) {
     const auto found = idle.find(bytes_of(instruction));
     instruction.buffer_offset = found != idle.end()
                                     ? idle.extract(found).mapped()
                                     : std::exchange(buffer_bytes_, buffer_bytes_ + bytes_of(instruction));
-    for (const int input : instruction.inputs) {
-      const auto number = static_cast<std::size_t>(input);
-      if (input >= 0 && --readers[number] == 0)
-        idle.emplace(bytes_of(instructions_[number]), instructions_[number].buffer_offset);
-    }
+    if (instruction.step->kernels.view == nullptr) release_inputs(release_inputs, instruction);
   }
 }
 
@@ -116,9 +140,9 @@ BlockProgram::Workspace BlockProgram::new_workspace() const {
   std::byte* buffers = workspace.buffers.data();
   buffers += line_bytes - reinterpret_cast<std::uintptr_t>(buffers) % line_bytes;
   for (const Instruction& instruction : instructions_)
-    workspace.own_places.push_back(
-        {buffers + instruction.buffer_offset, block_strides(*instruction.step, block_rows_)});
+    workspace.own_places.push_back(block_at(buffers + instruction.buffer_offset, *instruction.step, block_rows_));
   workspace.places = workspace.own_places;
+  workspace.targets.resize(outputs_.size());
   for (const Instruction& instruction : instructions_) {
     for (std::size_t i = 0; const int input : instruction.inputs) {
       const Step* const step = instruction.step->inputs[i++].step;
@@ -134,73 +158,132 @@ void BlockProgram::give_back(Workspace workspace) const {
   idle_workspaces_.push_back(std::move(workspace));
 }
 
-void BlockProgram::run(const RowBlock& rows, Workspace& workspace, bool fills_places) const {
+void BlockProgram::compute(const RowBlock& rows, Workspace& workspace) const {
+  for_each_block(0, rows.count, block_rows_, [&](index_t done, index_t count) {
+    compute_block({rows.first + done, count, rows.order}, done, workspace);
+  });
+}
+
+/// `done` is the number of rows that the targets have already been given.
+void BlockProgram::compute_block(const RowBlock& rows, index_t done, Workspace& workspace) const {
   BlockInputs inputs{workspace.inputs.data()};
   for (std::size_t number = 0; const Instruction& instruction : instructions_) {
     const Step& step = *instruction.step;
     Place& place = workspace.places[number];
-    if (step.is_stored || (fills_places && instruction.is_output)) {
-      place = can_use_in_place(step, rows) ? from_row(step.place, rows.first, step) : workspace.own_places[number];
-    }
-    if (!step.is_stored) {
-      step.run_block(rows, place, inputs);
-    } else if (!can_use_in_place(step, rows)) {
-      copy_rows(step, rows, step.place, place);
+    const bool may_view = !step.is_stored && step.kernels.view != nullptr && instruction.output < 0;
+    const auto view = may_view ? step.kernels.view(step.node.get(), *inputs.inputs->place) : std::nullopt;
+    if (view && loads_whole_packs(*view, step)) {
+      place = *view;
+    } else if (!step.is_stored) {
+      place = workspace.own_places[number];
+      if (instruction.output >= 0) {
+        const Place& target = workspace.targets[static_cast<std::size_t>(instruction.output)];
+        if (suits_blocks(target, step)) place = from_row(target, done, step);
+      }
+      Index<max_rank> extents = step.extents;
+      extents[0] = rows.count;
+      step.kernels.run_block((step.kernels.lower != nullptr ? step.evaluator : step.node).get(), extents, rows, place,
+                             inputs);
+    } else if (step.place.strides[0] == 0 || (rows.order == nullptr && (suits_blocks(step.place, step) ||
+                                                                        instruction.elements_read < step.width()))) {
+      place = from_row(step.place, rows.first, step);
+    } else {
+      copy_rows(step, rows, step.place, place = workspace.own_places[number]);
     }
     inputs.inputs += instruction.inputs.size();
     ++number;
   }
+  for (std::size_t i = 0; const std::size_t output : outputs_) {
+    const Step& step = *instructions_[output].step;
+    const Place to = from_row(workspace.targets[i++], done, step);
+    if (workspace.places[output].data != to.data)
+      copy_rows(step, {0, rows.count, nullptr}, workspace.places[output], to);
+  }
 }
 
-void BlockProgram::store(HostCall& call) const {
-  const index_t blocks = work_ == 0 ? 0 : ceil_div(rows_, block_rows_);
-  const index_t tasks = smaller(blocks, tasks_for(rows_, work_));
-  // For each output and task. The tasks come from the sizes alone, so the bits repeat.
-  std::vector<std::vector<double>> sums(outputs_.size(), std::vector<double>(static_cast<std::size_t>(tasks), -0.0));
-  const Label label{instructions_[outputs_.back()].step->name, "steps of a graph, a block of rows at a time"};
-  call.run_tasks(label, tasks, [&](index_t task, int) {
-    Workspace workspace = borrow_workspace();
-    const index_t end = smaller((task + 1) * blocks / tasks * block_rows_, rows_);
-    for_each_block(task * blocks / tasks * block_rows_, end, block_rows_, [&](index_t first, index_t count) {
-      run({first, count, nullptr}, workspace, true);
-      for (std::size_t i = 0; i < outputs_.size(); ++i) {
-        const Step& step = *instructions_[outputs_[i]].step;
-        const Place& result = workspace.places[outputs_[i]];
-        if (step.is_total()) {
-          sums[i][static_cast<std::size_t>(task)] += *static_cast<const double*>(result.data);
-        } else if (!can_use_in_place(step, {first, count, nullptr})) {
-          copy_rows(step, {0, count, nullptr}, result, from_row(step.place, first, step));
-        }
+void BlockProgram::store(HostCall& call, const std::vector<Step*>& steps) {
+  std::vector<Step*> outputs;
+  std::vector<const Ending*> endings;
+  std::vector<index_t> row_bytes;
+  const bool has_ids = steps.back()->groups.ids != nullptr;
+  Grouping grouping;
+  for (Step* step : steps) {
+    const Step& output = *outputs.emplace_back(step->ends_pass() ? step->inputs.front().step : step);
+    if (!step->ends_pass()) continue;
+    Ending& ending = step->kernels.end_pass(call, step->node.get(), grouping, step->place.data);
+    ending.buffer = endings.size();
+    ending.entries_per_position = has_ids ? 1 : output.width();
+    endings.push_back(&ending);
+    row_bytes.push_back(output.width() * static_cast<index_t>(output.element_bytes));
+  }
+  const BlockProgram program(outputs);
+  if (!has_ids) grouping = {.segments = 1, .entries = outputs.back()->rows(), .length = outputs.back()->rows()};
+  if (endings.empty() && (grouping.entries == 0 || program.work_ == 0)) return;
+
+  const auto produce = [&](const Range& positions, void* const* buffers) -> const void* {
+    Workspace workspace = program.borrow_workspace();
+    for (std::size_t i = 0, buffer = 0; i < steps.size(); ++i) {
+      workspace.targets[i] = !steps[i]->ends_pass() ? from_row(steps[i]->place, positions.first, *steps[i])
+                                                    : rows_at(buffers[buffer++], *outputs[i]);
+    }
+    program.compute({positions.first, positions.count, grouping.order}, workspace);
+    program.give_back(std::move(workspace));
+    return endings.empty() ? nullptr : buffers[0];
+  };
+  Pass{grouping, program.work_, endings, produce, row_bytes, has_ids ? block_entries : program.block_rows_}.run(
+      call, {steps.back()->name, endings.size() > 1 ? "steps of a graph, and several reductions in one pass"
+                                                    : "steps of a graph, a block of rows at a time"});
+}
+
+void BlockProgram::store_by_tables(HostCall& call, const std::vector<Step*>& steps, const Split& chunks) {
+  std::vector<Step*> outputs;
+  std::vector<std::unique_ptr<FedTables>> tables;
+  for (Step* step : steps) {
+    const bool is_fed = step->table_chunks.has_value();
+    outputs.push_back(is_fed ? step->inputs.front().step : step);
+    tables.push_back(is_fed ? step->kernels.open_tables(call, step->node.get(), step->place.data) : nullptr);
+  }
+  const BlockProgram program(outputs);
+  const index_t part_rows = program.block_rows_;
+  const auto fill_chunk = [&](index_t chunk, int /*worker*/) {
+    Workspace workspace = program.borrow_workspace();
+    std::vector<std::vector<std::byte>> buffers(steps.size());
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      if (tables[i])
+        buffers[i].resize(static_cast<std::size_t>(part_rows * outputs[i]->width()) * outputs[i]->element_bytes);
+    }
+    for_each_block(chunks[chunk].first, chunks[chunk].end(), part_rows, [&](index_t first, index_t count) {
+      for (std::size_t i = 0; i < steps.size(); ++i) {
+        workspace.targets[i] =
+            tables[i] ? rows_at(buffers[i].data(), *outputs[i]) : from_row(steps[i]->place, first, *steps[i]);
+      }
+      program.compute({first, count, nullptr}, workspace);
+      for (std::size_t i = 0; i < steps.size(); ++i) {
+        if (tables[i]) tables[i]->take(chunk, {first, count}, buffers[i].data());
       }
     });
-    give_back(std::move(workspace));
-  });
-  for (std::size_t i = 0; i < outputs_.size() && !call.is_dry_run(); ++i)
-    instructions_[outputs_[i]].step->write_total(std::accumulate(sums[i].begin(), sums[i].end(), -0.0));
+    program.give_back(std::move(workspace));
+  };
+  call.run_tasks({steps.back()->name, "steps of a graph, and several reductions into private tables"}, chunks.parts(),
+                 fill_chunk);
+  for (const auto& filled : tables) {
+    if (filled) filled->write_result();
+  }
 }
 
-void BlockProgram::read(const index_t* order, index_t first, index_t count, void* to) const {
+void BlockProgram::read(IndexPointer order, index_t first, index_t count, void* to) const {
   if (count == 0) return;
   const Step& step = *instructions_[outputs_.front()].step;
   const index_t width = step.width();
   const auto bytes = static_cast<index_t>(step.element_bytes);
   if (step.is_stored && width > max_block_width) return copy_wide_rows(step, order, first, count, to);
-  Place target{to, row_major_strides(step.extents)};
-  target.strides[0] = width;
 
   Workspace workspace = borrow_workspace();
-  const Place& result = workspace.places[outputs_.front()];
-  const bool has_whole_rows = first % width == 0 && count % width == 0;
-  const index_t first_row = first / width;
-  const index_t end_row = ceil_div(first + count, width);
-  if (!has_whole_rows) {
-    workspace.whole_rows.resize(static_cast<std::size_t>((end_row - first_row) * width * bytes));
-    target.data = workspace.whole_rows.data();
-  }
-  for_each_block(first_row, end_row, block_rows_, [&](index_t row, index_t rows) {
-    run({row, rows, order}, workspace, false);
-    copy_rows(step, {0, rows, nullptr}, result, from_row(target, row - first_row, step));
-  });
+  const RowBlock rows{first / width, ceil_div(first + count, width) - first / width, order};
+  const bool has_whole_rows = rows.count * width == count;
+  if (!has_whole_rows) workspace.whole_rows.resize(static_cast<std::size_t>(rows.count * width * bytes));
+  workspace.targets.front() = rows_at(has_whole_rows ? to : workspace.whole_rows.data(), step);
+  compute(rows, workspace);
   if (!has_whole_rows)
     std::memcpy(to, workspace.whole_rows.data() + first % width * bytes, static_cast<std::size_t>(count * bytes));
   give_back(std::move(workspace));

@@ -6,7 +6,7 @@ namespace segue::detail {
 namespace {
 
 /// Puts columns together into rows. It tries each short width, since the loop is fast only for one that it knows.
-template <index_t Bytes, index_t Width = max_width_by_columns>
+template <index_t Bytes, index_t Width = max_narrow_axis>
 void interleave(const std::byte* __restrict columns, index_t column_step, index_t width, index_t count,
                 std::byte* __restrict to) {
   if constexpr (Width > 1) {
@@ -23,8 +23,8 @@ template <index_t Bytes>
 void copy_elements(const Step& step, const RowBlock& rows, const Place& from, const Place& to) {
   const auto* const source = static_cast<const std::byte*>(from.data);
   auto* const target = static_cast<std::byte*>(to.data);
-  if (step.is_by_columns() && rows.order == nullptr && from.strides[0] == 1 && to.strides[0] == step.width() &&
-      to.strides[1] <= 1)
+  if (step.rank <= 2 && step.width() <= max_narrow_axis && rows.order == nullptr && from.strides[0] == 1 &&
+      to.strides[0] == step.width() && to.strides[1] <= 1)
     return interleave<Bytes>(source + rows.first * Bytes, from.strides[1], step.width(), rows.count, target);
 
   const index_t from_step = from.strides[0] * Bytes;
@@ -74,7 +74,7 @@ void copy_rows(const Step& step, const RowBlock& rows, const Place& from, const 
   }
 }
 
-void copy_wide_rows(const Step& step, const index_t* order, index_t first, index_t count, void* to) {
+void copy_wide_rows(const Step& step, IndexPointer order, index_t first, index_t count, void* to) {
   const int last = step.rank - 1;
   const auto bytes = static_cast<index_t>(step.element_bytes);
   for (index_t done = 0; done < count;) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <segue/graph/block_program.hpp>
 #include <segue/graph/graph.hpp>
+#include <segue/graph/places.hpp>
 #include <utility>
 
 namespace segue::detail {
@@ -14,35 +15,55 @@ bool have_one_layout(const Step& a, const Step& b) {
   return a.rank == b.rank && a.element_bytes == b.element_bytes && std::ranges::equal(a.extents.items, b.extents.items);
 }
 
+const Step& data_of(const Step& reduction) { return *reduction.inputs.front().step; }
+
+bool may_share_pass(const Step& a, const Step& b) {
+  if (a.groups.type != b.groups.type || a.table_chunks != b.table_chunks || data_of(a).rows() != data_of(b).rows())
+    return false;
+  const auto fits = [](const Step& step) {
+    return product(step.extents) > 0 && data_of(step).width() <= max_block_width;
+  };
+  return a.groups.ids == nullptr || (a.groups.segments == b.groups.segments && fits(a) && fits(b) &&
+                                     a.groups.are_same(a.groups.ids, b.groups.ids));
+}
+
 }  // namespace
+
+Step& Graph::add(const Step::Value& value, const Owner& node, std::vector<Step::Input> inputs,
+                 const Step::Kernels& kernels) {
+  return *steps_.emplace_back(std::make_unique<Step>(*this, value, node, std::move(inputs), kernels));
+}
+
+Step& Graph::add_given(const Step::Value& value, const Owner& owner, const void* data, Extents strides) {
+  Step& step = add(value, owner, {}, {});
+  step.is_stored = step.is_given = true;
+  step.place.data = const_cast<void*>(data);
+  std::ranges::copy(strides, step.place.strides.items);
+  return step;
+}
 
 void Graph::build(FunctionRef<void()> add_steps) { add_steps(); }
 
-const Vertex* Graph::find(const void* identity, const void* tape) const {
-  return made_.contains({identity, nullptr, tape}) ? &vertices_.at(identity) : nullptr;
+void Graph::enter(const Owner& node, const Owner& small, const Owner& small_identity, MakeStep make_step) {
+  if (!vertices_.contains(node.get())) {
+    Step& step = make_step(*this, call_, small);
+    vertices_.emplace(node.get(), Vertex{&step, static_cast<VertexId>(vertices_.size() + 1)});
+  }
+  vertices_[small_identity.get()] = vertex_of(node);
 }
 
-Vertex Graph::enter(const Owner& identity, const void* tape, const Owner& small, const void* small_identity,
-                    MakeStep make_step) {
-  if (!vertices_.contains(identity.get()))
-    vertices_.emplace(identity.get(), Vertex{&make_step(*this, call_, small), identity.get()});
-  remember({identity.get(), nullptr, tape}, identity, small);
-  return vertices_[small_identity] = vertices_.at(identity.get());
+const void* Graph::find(const Key& key, const char* type) const {
+  const auto found = made_.find({key.made, key.node.get(), key.tape, type});
+  return found == made_.end() ? nullptr : found->second.second.get();
 }
 
-const void* Graph::recall(const Key& key) const {
-  const auto found = made_.find(key);
-  return found == made_.end() ? nullptr : found->second.get();
-}
-
-const void* Graph::remember(const Key& key, const Owner& identity, const Owner& made) {
-  identities_.push_back(identity);
-  return made_.try_emplace(key, made).first->second.get();
+const Owner& Graph::keep(const Key& key, const char* type, const Owner& made) {
+  return made_.try_emplace({key.made, key.node.get(), key.tape, type}, key.node, made).first->second.second;
 }
 
 void Graph::demand(Step& step) {
   if (step.users_++ > 0) return;
-  if (step.is_total()) totals_.push_back(&step);
+  if (step.may_join_others()) reductions_.push_back(&step);
   for (const Step::Input& input : step.inputs) demand(*input.step);
   if (step.is_callback) callbacks_.push_back(&step);
 }
@@ -57,6 +78,12 @@ void Graph::run_callbacks() {
 
 void Graph::store(Step& step, std::optional<void*> memory) {
   if (step.is_stored) return;
+  if (Step* const renamed = input_to_rename(step)) {
+    prepare(*renamed);
+    give_memory(step, memory);
+    store(*renamed, step.place.data);
+    return finish(step);
+  }
   Step* const overwritten = input_to_overwrite(step);
   if (overwritten != nullptr) {
     prepare(*overwritten);
@@ -65,19 +92,38 @@ void Graph::store(Step& step, std::optional<void*> memory) {
   }
   prepare(step);
   if (overwritten == nullptr) give_memory(step, memory);
-  if (!step.runs_in_blocks() && !step.is_total()) {
-    step.run(step.place.data);
+  std::vector<Step*> wanted = step.may_join_others() ? ready_beside(step) : std::vector<Step*>{};
+  if (wanted.empty() && step.kernels.run != nullptr) {
+    step.kernels.run(*call_, step.node.get(), step.place.data);
     return finish(step);
   }
-  std::vector<Step*> wanted = step.is_total() ? totals_ready_beside(step) : std::vector<Step*>{};
   for (Step* other : wanted) give_memory(*other, {});
   wanted.push_back(&step);
   std::vector<Step*> outputs = worth_keeping(wanted);
   std::erase_if(outputs, [&](const Step* kept) { return std::ranges::count(wanted, kept) > 0; });
   for (Step* kept : outputs) keep(*kept);
+  // A pass by ids may skip rows, or take them out of order.
+  if (step.groups.ids != nullptr) store_in_one_pass(std::exchange(outputs, {}));
   outputs.insert(outputs.end(), wanted.begin(), wanted.end());
-  BlockProgram(outputs).store(static_cast<HostCall&>(*call_));
-  for (Step* output : outputs) finish(*output);
+  store_in_one_pass(outputs);
+}
+
+void Graph::store_in_one_pass(const std::vector<Step*>& steps) {
+  if (steps.empty()) return;
+  auto& call = static_cast<HostCall&>(*call_);
+  if (const std::optional<Split>& chunks = steps.back()->table_chunks) {
+    BlockProgram::store_by_tables(call, steps, *chunks);
+  } else {
+    BlockProgram::store(call, steps);
+  }
+  for (Step* step : steps) finish(*step);
+}
+
+/// The input of a reshape that would store it first, and is alone in reading it. It can be stored as the reshape.
+Step* Graph::input_to_rename(const Step& step) {
+  if (!step.is_reshape || step.kernels.lower == nullptr) return nullptr;
+  Step& input = *step.inputs.front().step;
+  return !input.is_stored && !input.is_pinned && input.users_ == 1 ? &input : nullptr;
 }
 
 /// An input with kernels of its own that only this step reads, element for element. It can be put where the step will
@@ -93,8 +139,15 @@ Step* Graph::input_to_overwrite(const Step& step) {
   return nullptr;
 }
 
-/// The other totals over as many rows that wait for no kernel of note. They are prepared, to be taken in the same pass.
-std::vector<Step*> Graph::totals_ready_beside(const Step& total) {
+/// The others with the same groups that wait for no kernel of note. They are prepared, to be taken in the same pass.
+std::vector<Step*> Graph::ready_beside(Step& reduction) {
+  // Several tables crowd the cache, which pays only if it spares storing a value.
+  const std::vector<Step*> spared = reduction.table_chunks ? worth_keeping({&reduction}) : std::vector<Step*>{};
+  const auto gains = [&](Step* other) {
+    if (!reduction.table_chunks) return true;
+    const std::vector<Step*> steps = unstored_steps({other->inputs.front().step});
+    return std::ranges::find_first_of(steps, spared) != steps.end();
+  };
   std::unordered_map<const Step*, bool> known;
   const auto is_at_hand = [&](const auto& self, const Step& step) -> bool {
     if (step.is_stored || !step.runs_in_blocks()) return step.is_stored;
@@ -104,9 +157,9 @@ std::vector<Step*> Graph::totals_ready_beside(const Step& total) {
     return known[&step] = are_inputs;
   };
   std::vector<Step*> ready;
-  for (Step* other : totals_) {
-    if (other != &total && !other->is_stored && other->users_ > 0 && rows_read_by(*other) == rows_read_by(total) &&
-        is_at_hand(is_at_hand, *other->inputs.front().step)) {
+  for (Step* other : reductions_) {
+    if (other != &reduction && !other->is_stored && other->users_ > 0 && may_share_pass(reduction, *other) &&
+        is_at_hand(is_at_hand, data_of(*other)) && gains(other)) {
       ready.push_back(other);
     }
   }
@@ -115,30 +168,29 @@ std::vector<Step*> Graph::totals_ready_beside(const Step& total) {
 }
 
 void Graph::read_in_blocks(Step& step, FunctionRef<void(ReadInOrder)> use) {
-  if (!step.runs_in_blocks() || step.width() > max_block_width) store(step);
+  if (!step.runs_in_blocks() || step.width() > max_block_width || input_to_rename(step) != nullptr) store(step);
   if (!step.is_stored) {
     prepare(step);
     // These get a kernel of their own, since the reader may skip rows, or read them twice.
     const std::vector<Step*> kept = worth_keeping({&step});
     for (Step* output : kept) keep(*output);
-    if (!kept.empty()) BlockProgram(kept).store(static_cast<HostCall&>(*call_));
-    for (Step* output : kept) finish(*output);
+    store_in_one_pass(kept);
   }
   const BlockProgram program({&step});
-  use([&](const index_t* order, index_t first, index_t count, void* to) { program.read(order, first, count, to); });
+  use([&](IndexPointer order, index_t first, index_t count, void* to) { program.read(order, first, count, to); });
 }
 
 /// Stores all that a step cannot compute a block at a time along with itself.
 void Graph::prepare(Step& step) {
   if (step.is_stored || std::exchange(step.is_prepared_, true)) return;
   for (const Step::Input& input : step.inputs) {
-    if (input.is_read_in_blocks && input.step->runs_in_blocks()) {
+    if (input.is_read_in_blocks && input.step->runs_in_blocks() && input_to_rename(*input.step) == nullptr) {
       prepare(*input.step);
     } else {
       store(*input.step);
     }
   }
-  step.prepare();
+  if (step.kernels.lower != nullptr) step.evaluator = step.kernels.lower(*call_, step.node.get());
 }
 
 /// Of the steps that are computed along with those `wanted`, those that a later kernel needs too and that cost too much
@@ -179,7 +231,8 @@ void Graph::give_memory(Step& step, std::optional<void*> memory) {
 /// Gives memory to a step that other blocks will read, in the layout of its own.
 void Graph::keep(Step& step) {
   give_memory(step, {});
-  if (step.is_by_columns() && step.rows() > 1 && step.width() > 1) step.place.strides = {1, step.rows()};
+  if (step.is_by_columns && step.rows() > 1 && step.width() > 1)
+    step.place = by_columns(step.place.data, step.extents, step.rows());
 }
 
 void Graph::finish(Step& step) {

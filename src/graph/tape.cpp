@@ -2,7 +2,7 @@
 
 namespace segue::detail {
 
-void Tape::record(const void* vertex, bool is_variable, const Owner& small, PullBack pull_back) {
+void Tape::record(VertexId vertex, bool is_variable, const Owner& small, PullBack pull_back) {
   if (recorded_.insert(vertex).second) entries_.push_back({vertex, small, pull_back});
   if (is_variable) variables_.insert(vertex);
 }

@@ -1,11 +1,9 @@
-#include <segue/io/npy_descr.hpp>
+#include <segue/io/npy_header.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <charconv>
-#include <cstddef>
 #include <initializer_list>
-#include <memory>
 #include <ranges>
 
 namespace segue::detail {

@@ -20,12 +20,6 @@ constexpr std::string_view npy_magic = "\x93NUMPY";
 // Arrays of numbers have headers of a few hundred bytes.
 constexpr std::size_t longest_header = std::size_t{1} << 20;
 
-std::size_t element_count(std::span<const std::int64_t> shape) {
-  std::size_t count = 1;
-  for (const std::int64_t extent : shape) count *= static_cast<std::size_t>(extent);
-  return count;
-}
-
 // A file that knows how much of it is left, so that no length it claims is trusted.
 class InputFile {
  public:
@@ -82,14 +76,14 @@ NpyHeader read_header(InputFile& file) {
 // Reads through a small buffer, so that changing the order takes no second copy of the array.
 void read_column_major(InputFile& file, const NpyHeader& header, char* elements) {
   constexpr std::size_t buffer_bytes = std::size_t{1} << 16;  // a multiple of every element size
-  const std::span<const std::int64_t> shape = header.shape;
+  const Extents shape = header.shape;
   const std::size_t width = header.type.bytes;
   std::vector<std::size_t> strides(shape.size());
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    strides[axis] = width * element_count(shape.subspan(axis + 1));
+    strides[axis] = checked_bytes("load_npy", shape.subspan(axis + 1), width);
   }
 
-  std::vector<std::int64_t> coordinates(shape.size());
+  std::vector<index_t> coordinates(shape.size());
   std::size_t offset = 0;
   std::vector<char> buffer;
   while (file.remaining() > 0) {
@@ -119,14 +113,15 @@ void make_native(const NpyHeader& header, std::span<char> bytes) {
 
 }  // namespace
 
-void read_npy(const std::filesystem::path& path, NpyType type, std::size_t rank, const NpyAllocator& allocate) try {
+void read_npy(const std::filesystem::path& path, NpyType type, std::size_t rank,
+              FunctionRef<void*(Extents)> allocate) try {
   InputFile file(path);
   const NpyHeader header = read_header(file);
   const std::string contents = describe_npy_array(header.type, header.shape);
   if (header.type != type || header.shape.size() != rank) {
     throw Error("it holds " + contents + ", not " + npy_type_name(type) + " of rank " + std::to_string(rank));
   }
-  const std::size_t bytes = type.bytes * element_count(header.shape);
+  const std::size_t bytes = checked_bytes("load_npy", header.shape, type.bytes);
   if (bytes != file.remaining()) {
     throw Error((bytes > file.remaining() ? "it is cut short: " : "it holds more than one array's data: ") + contents +
                 " takes " + std::to_string(bytes) + " bytes, but " + std::to_string(file.remaining()) +
@@ -145,8 +140,7 @@ void read_npy(const std::filesystem::path& path, NpyType type, std::size_t rank,
   throw Error("segue::load_npy: cannot load '" + path.string() + "': " + cause.what());
 }
 
-void write_npy(const std::filesystem::path& path, NpyType type, std::span<const std::int64_t> shape,
-               const void* elements) try {
+void write_npy(const std::filesystem::path& path, NpyType type, Extents shape, const void* elements) try {
   // The format ends the header with a newline, and aligns the elements for those who map the file.
   constexpr std::size_t alignment = 64, version_and_length_bytes = 4;
   std::string header = format_npy_header(type, shape);
@@ -154,7 +148,7 @@ void write_npy(const std::filesystem::path& path, NpyType type, std::span<const 
   header.append((alignment - unpadded % alignment) % alignment, ' ').push_back('\n');
   const std::string version_and_length{1, 0, static_cast<char>(header.size() & 0xFF),
                                        static_cast<char>(header.size() >> 8)};
-  const std::string_view data(static_cast<const char*>(elements), type.bytes * element_count(shape));
+  const std::string_view data(static_cast<const char*>(elements), checked_bytes("save_npy", shape, type.bytes));
   replace_file(path, {npy_magic, version_and_length, header, data});
 } catch (const Error& cause) {
   throw Error("segue::save_npy: cannot save '" + path.string() + "': " + cause.what());

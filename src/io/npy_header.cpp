@@ -1,12 +1,9 @@
 #include <segue/core/error.hpp>
-#include <segue/io/npy_descr.hpp>
 #include <segue/io/npy_header.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <charconv>
-#include <limits>
-#include <memory>
 #include <set>
 #include <system_error>
 
@@ -15,9 +12,9 @@ namespace {
 
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 
-std::string python_tuple(std::span<const std::int64_t> values) {
+std::string python_tuple(Extents values) {
   std::string text = "(";
-  for (const std::int64_t value : values) text.append(text.size() > 1 ? ", " : "").append(std::to_string(value));
+  for (const index_t value : values) text.append(text.size() > 1 ? ", " : "").append(std::to_string(value));
   return text + (values.size() == 1 ? ",)" : ")");
 }
 
@@ -61,8 +58,8 @@ class LiteralScanner {
     fail("True or False");
   }
 
-  std::vector<std::int64_t> extents() {
-    std::vector<std::int64_t> values;
+  std::vector<index_t> extents() {
+    std::vector<index_t> values;
     expect("(");
     while (!take(")")) {
       values.push_back(extent());
@@ -76,8 +73,8 @@ class LiteralScanner {
   }
 
  private:
-  std::int64_t extent() {
-    std::int64_t value = 0;
+  index_t extent() {
+    index_t value = 0;
     const auto [end, error] = std::from_chars(std::to_address(rest_.begin()), std::to_address(rest_.end()), value);
     if (error != std::errc{} || value < 0) fail("an extent from 0 to 2^63 - 1");
     advance(static_cast<std::size_t>(end - rest_.data()));
@@ -104,7 +101,7 @@ std::string other_contents(char kind) {
 }
 
 // A string such as '<f4', or a pair of that and the shape of a block.
-void parse_descr(LiteralScanner& scanner, NpyHeader& header) {
+NpyDescr parse_descr(LiteralScanner& scanner) {
   if (scanner.take("[")) throw Error("it holds records with named fields, not numbers");
   const bool paired = scanner.take("(");
   const std::string_view text = scanner.string();
@@ -118,14 +115,13 @@ void parse_descr(LiteralScanner& scanner, NpyHeader& header) {
   if (letter == std::string_view::npos) throw Error("its header names no type");
   const auto descr = parse_npy_descr(text);
   if (!descr) throw Error("it holds " + other_contents(text[letter]) + " (" + header_excerpt(text) + "), not numbers");
-  header.type = descr->type;
-  header.swapped = descr->swapped;
+  return *descr;
 }
 
 // Zero extents are left out, because even an empty array's strides must fit.
 void check_byte_count(const NpyHeader& header) {
-  auto room = std::numeric_limits<std::int64_t>::max() / static_cast<std::int64_t>(header.type.bytes);
-  for (const std::int64_t extent : header.shape) room /= std::max<std::int64_t>(extent, 1);
+  auto room = max_index / static_cast<index_t>(header.type.bytes);
+  for (const index_t extent : header.shape) room /= larger(extent, 1);
   if (room == 0) throw Error("its header gives an impossible size: " + describe_npy_array(header.type, header.shape));
 }
 
@@ -141,7 +137,7 @@ NpyHeader parse_npy_header(std::string_view text) {
     if (!keys.insert(key).second) throw Error("its header repeats the key " + header_excerpt(key));
     scanner.expect(":");
     if (key == "descr") {
-      parse_descr(scanner, header);
+      static_cast<NpyDescr&>(header) = parse_descr(scanner);
     } else if (key == "fortran_order") {
       header.fortran_order = scanner.boolean();
     } else if (key == "shape") {
@@ -162,13 +158,13 @@ NpyHeader parse_npy_header(std::string_view text) {
   return header;
 }
 
-std::string format_npy_header(NpyType type, std::span<const std::int64_t> shape) {
+std::string format_npy_header(NpyType type, Extents shape) {
   const char order = type.bytes == 1 ? '|' : native_order;
   return std::string("{'descr': '") + order + type.kind + std::to_string(type.bytes) +
          "', 'fortran_order': False, 'shape': " + python_tuple(shape) + ", }";
 }
 
-std::string describe_npy_array(NpyType type, std::span<const std::int64_t> shape) {
+std::string describe_npy_array(NpyType type, Extents shape) {
   return npy_type_name(type) + " of shape " + python_tuple(shape);
 }
 

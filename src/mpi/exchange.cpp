@@ -7,8 +7,8 @@ namespace {
 
 /// One side of an `MPI_Alltoallv`, in bytes.
 struct WholeMessages {
-  WholeMessages(const std::vector<RowRange>& ranges, index_t row_bytes) {
-    for (const RowRange& range : ranges) {
+  WholeMessages(const std::vector<Range>& ranges, index_t row_bytes) {
+    for (const Range& range : ranges) {
       counts.push_back(static_cast<int>(range.count * row_bytes));
       starts.push_back(static_cast<int>(range.first * row_bytes));
     }
@@ -21,7 +21,7 @@ struct WholeMessages {
 /// displacements are `int`, so each part carries its address in its datatype.
 class MessageParts {
  public:
-  MessageParts(const std::vector<RowRange>& ranges, index_t row_bytes, index_t done, index_t limit)
+  MessageParts(const std::vector<Range>& ranges, index_t row_bytes, index_t done, index_t limit)
       : counts(ranges.size()), starts(ranges.size()), types(ranges.size(), MPI_BYTE) {
     for (std::size_t rank = 0; rank < ranges.size(); ++rank) {
       const index_t left = ranges[rank].count * row_bytes - done;
@@ -47,24 +47,24 @@ class MessageParts {
   std::vector<MPI_Datatype> types;
 };
 
-RowRange part_of(const Channel& channel, index_t size, int rank) {
-  const index_t length = ceil_div(size, channel.size());
-  const index_t first = smaller(rank * length, size);
-  return {first, smaller(length, size - first)};
-}
-
 }  // namespace
 
-std::vector<RowRange> laid_out(const std::vector<index_t>& counts) {
-  std::vector<RowRange> ranges;
+Range part_of(const Range& whole, index_t number, index_t parts) {
+  const index_t length = ceil_div(whole.count, parts);
+  const index_t before = smaller(number * length, whole.count);
+  return {whole.first + before, smaller(length, whole.count - before)};
+}
+
+std::vector<Range> laid_out(const std::vector<index_t>& counts) {
+  std::vector<Range> ranges;
   ranges.reserve(counts.size());
   for (const index_t count : counts) ranges.push_back({ranges.empty() ? 0 : ranges.back().end(), count});
   return ranges;
 }
 
-std::vector<RowRange> joined(const std::vector<RowRange>& ranges) {
-  std::vector<RowRange> result;
-  for (const RowRange& range : ranges) {
+std::vector<Range> joined(const std::vector<Range>& ranges) {
+  std::vector<Range> result;
+  for (const Range& range : ranges) {
     if (range.count == 0) continue;
     if (result.empty() || range.first < result.back().first || range.first > result.back().end()) {
       result.push_back(range);
@@ -93,21 +93,21 @@ void exchange_rows(const Channel& channel, const Pattern& pattern, index_t row_b
 }
 
 Pattern scatter_parts(const Channel& channel, index_t size) {
-  const index_t longest = part_of(channel, size, 0).count;
-  const index_t own = part_of(channel, size, channel.rank()).count;
+  const index_t longest = ceil_div(size, channel.size());
+  const index_t own = part_of({0, size}, channel.rank(), channel.size()).count;
   Pattern pattern{{}, {}, longest, longest * channel.size()};
   for (int rank = 0; rank < channel.size(); ++rank) {
-    pattern.sent.push_back(part_of(channel, size, rank));
+    pattern.sent.push_back(part_of({0, size}, rank, channel.size()));
     pattern.received.push_back({rank * own, own});
   }
   return pattern;
 }
 
 Pattern gather_parts(const Channel& channel, index_t size) {
-  Pattern pattern{{}, {}, part_of(channel, size, 0).count, size};
+  Pattern pattern{{}, {}, ceil_div(size, channel.size()), size};
   for (int rank = 0; rank < channel.size(); ++rank) {
-    pattern.sent.push_back({0, part_of(channel, size, channel.rank()).count});
-    pattern.received.push_back(part_of(channel, size, rank));
+    pattern.sent.push_back({0, part_of({0, size}, channel.rank(), channel.size()).count});
+    pattern.received.push_back(part_of({0, size}, rank, channel.size()));
   }
   return pattern;
 }

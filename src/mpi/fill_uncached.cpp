@@ -2,13 +2,15 @@
 #include <cstdint>
 #include <cstring>
 #include <segue/mpi/fill_uncached.hpp>
-#include <segue/simd/uncached.hpp>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 namespace segue::detail {
 namespace {
 
-using simd::line_bytes;
-
+constexpr index_t line_bytes = 64;
 /// Short enough that the prefetches for the next block are in flight while this one is stored.
 constexpr index_t block_bytes = 4096;
 
@@ -16,18 +18,23 @@ index_t offset_in_line(const std::byte* address) {
   return static_cast<index_t>(reinterpret_cast<std::uintptr_t>(address) % line_bytes);
 }
 
-/// Parts of lines, at either end, are stored as usual.
+/// Parts of lines, at either end, are stored as usual. So is everything on processors other than x86.
 void store_block(std::byte* to, const std::byte* from, index_t bytes) {
   index_t done = smaller((line_bytes - offset_in_line(to)) % line_bytes, bytes);
   std::memcpy(to, from, static_cast<std::size_t>(done));
-  for (; bytes - done >= line_bytes; done += line_bytes) simd::store_line_uncached(to + done, from + done);
+#ifdef __SSE2__
+  for (; bytes - done >= line_bytes; done += line_bytes) {
+    for (index_t i = done; i < done + line_bytes; i += sizeof(__m128i))
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to + i), _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i)));
+  }
+#endif
   std::memcpy(to + done, from + done, static_cast<std::size_t>(bytes - done));
 }
 
 }  // namespace
 
 void fill_uncached(HostCall& call, const Label& label, void* to, index_t count, index_t element_bytes, FillBlock fill) {
-  call.run_shares(label, Shares::by_work(count), [&](index_t first, index_t end) {
+  call.run_parts(label, Split::by_work(count), [&](index_t first, index_t end) {
     alignas(line_bytes) std::byte block[block_bytes];
     while (first < end) {
       std::byte* const next = static_cast<std::byte*>(to) + first * element_bytes;
@@ -36,7 +43,10 @@ void fill_uncached(HostCall& call, const Label& label, void* to, index_t count, 
       store_block(next, block, length * element_bytes);
       first += length;
     }
-    simd::publish_uncached();
+#ifdef __SSE2__
+    // Otherwise other cores may see this thread's later stores before its uncached ones.
+    _mm_sfence();
+#endif
   });
 }
 

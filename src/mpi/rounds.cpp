@@ -14,19 +14,14 @@ Rounds::Rounds(const Channel& channel, Pattern whole, index_t most_sent, index_t
 index_t Rounds::buffer_rows() const { return (*this)[0].pattern.sent.back().end(); }
 
 Round Rounds::operator[](index_t number) const {
-  const auto part_of = [&](const RowRange& message) {
-    const index_t share = ceil_div(message.count, count_);
-    const index_t done = smaller(number * share, message.count);
-    return RowRange{message.first + done, smaller(message.count - done, share)};
-  };
-  std::vector<RowRange> parts;
+  std::vector<Range> parts;
   std::vector<index_t> counts;
-  for (const RowRange& message : whole_.sent) {
-    parts.push_back(part_of(message));
+  for (const Range& message : whole_.sent) {
+    parts.push_back(part_of(message, number, count_));
     counts.push_back(parts.back().count);
   }
   Pattern pattern{laid_out(counts), {}, ceil_div(whole_.longest_message, count_), whole_.longest_buffer};
-  for (const RowRange& message : whole_.received) pattern.received.push_back(part_of(message));
+  for (const Range& message : whole_.received) pattern.received.push_back(part_of(message, number, count_));
   return {joined(parts), std::move(pattern)};
 }
 

@@ -27,5 +27,13 @@ void differentiate() {
   sg::eval(sg::vjp<"x">(sg::vjp<"x">(sg::with_vjp(x, x, [](const auto& u) { return u; }), values), values));
 #elif CASE == 10  // expect: segue::with_vjp: the rule must return a tensor or an expression with x's element type
   sg::eval(sg::vjp<"x">(sg::with_vjp(x, x, [](const auto& u) { return sg::sum(u); }), values));
+#elif CASE == 11  // expect: segue::jvp: e must have a variable of that name
+  sg::eval(sg::jvp<"y">(x * 2, values));
+#elif CASE == 12  // expect: segue::jvp: tangent must have the variable's element type
+  sg::eval(sg::jvp<"x">(x * 2, ids));
+#elif CASE == 13  // expect: segue::jvp: tangent must have the variable's rank and static extents
+  sg::eval(sg::jvp<"x">(sg::sum(x), 1));
+#elif CASE == 14  // expect: segue::jvp: with_vjp gives only a vjp
+  sg::eval(sg::jvp<"x">(sg::with_vjp(x, x, [](const auto& u) { return u; }), values));
 #endif
 }

@@ -32,5 +32,7 @@ void use_reductions() {
   sg::histogram(x, 0, 1);
 #elif CASE == 13  // expect: segue::sum: Axis must be an axis of e
   sg::sum<1>(x);
+#elif CASE == 14  // expect: segue::norm: e must have floating-point
+  sg::norm(ids);
 #endif
 }

@@ -2,7 +2,7 @@
 
 namespace sg = segue;
 
-#if defined(SEGUE_RULE) || defined(SEGUE_UNARY) || defined(SEGUE_SPACE_RULE)
+#if defined(SEGUE_REQUIRE) || defined(SEGUE_UNARY) || defined(SEGUE_REQUIRE_SPACE)
 #error "The macros of rules must end with the headers that use them."
 #endif
 

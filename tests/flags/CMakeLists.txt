@@ -39,12 +39,19 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   target_link_options(segue_flags_like_icpx PRIVATE -ffast-math)
   add_test(NAME flags.like_icpx COMMAND ${SEGUE_QUIETLY} $<TARGET_FILE:segue_flags_like_icpx>)
 
+  # The compiler may reorder what segue takes from xsimd, so that is held to its bounds instead.
+  segue_add_flagged(segue_reordered fast_math.cpp -O2 -march=native ${like_icpx})
+  set_target_properties(segue_reordered PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_executable(segue_flags_reordered)
+  target_link_libraries(segue_flags_reordered PRIVATE segue_flag_checks segue_reordered)
+  add_test(NAME flags.reordered COMMAND ${SEGUE_QUIETLY} $<TARGET_FILE:segue_flags_reordered>)
+
   segue_add_flagged(segue_instructions fast_math.cpp -O0 -g0 -S -emit-llvm -Qunused-arguments ${like_icpx})
   set_target_properties(segue_instructions PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   add_test(NAME flags.precise_headers
            COMMAND "${CMAKE_COMMAND}" -Dinstructions=$<TARGET_OBJECTS:segue_instructions>
                    -P "${CMAKE_CURRENT_SOURCE_DIR}/check_precise_headers.cmake")
-  set_tests_properties(flags.like_icpx flags.precise_headers PROPERTIES LABELS flags)
+  set_tests_properties(flags.like_icpx flags.reordered flags.precise_headers PROPERTIES LABELS flags)
 endif()
 
 segue_add_fast_math_test(x86-64 mixed_checks.cpp)

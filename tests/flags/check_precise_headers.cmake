@@ -1,4 +1,5 @@
 # In the LLVM code `instructions`, no function of segue's may have arithmetic that the compiler is free to reorder.
+# Those of simd/library.hpp hold only xsimd's.
 cmake_minimum_required(VERSION 3.25)
 
 file(STRINGS "${instructions}" lines REGEX "^define | = f(add|sub|mul|div) ")
@@ -6,7 +7,7 @@ set(precise 0)
 foreach(line IN LISTS lines)
   if(line MATCHES "^define [^@]*@([^(]*)")
     set(name "${CMAKE_MATCH_1}")
-  elseif(NOT name MATCHES "^.?_Z+NK?5segue")
+  elseif(NOT name MATCHES "^.?_Z+NK?5segue" OR name MATCHES "4simd7library")
     continue()
   elseif(line MATCHES " reassoc ")
     message(SEND_ERROR "Put SEGUE_BEGIN_PRECISE and SEGUE_END_PRECISE around the header of ${name}")

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "fast_math.hpp"
+#include "plain/activations.hpp"
 #include "support/random.hpp"
 #include "support/ulps.hpp"
 
@@ -86,6 +87,26 @@ TEMPLATE_TEST_CASE("Functions of finite numbers are right under -ffast-math", ""
   CHECK(of_one("tanh", [](Exact x) { return std::tanh(x); }) <= 4);
   CHECK(of_one("sigmoid", [](Exact x) { return 1 / (1 + std::exp(-x)); }) <= 4);
   CHECK(of_one("sin", [](Exact x) { return std::sin(x); }) <= 1);
+  CHECK(of_one("tan", [](Exact x) { return std::tan(x); }) <= 4);
+  CHECK(of_one("asin", [](Exact x) { return std::asin(x); }) <= 4);
+  CHECK(of_one("acos", [](Exact x) { return std::acos(x); }) <= 4);
+  CHECK(of_one("atan", [](Exact x) { return std::atan(x); }) <= 4);
+  CHECK(of_one("sinh", [](Exact x) { return std::sinh(x); }) <= 4);
+  CHECK(of_one("cosh", [](Exact x) { return std::cosh(x); }) <= 4);
+  CHECK(of_one("expm1", [](Exact x) { return std::expm1(x); }) <= 4);
+  CHECK(of_one("log2", [](Exact x) { return std::log2(x); }) <= 4);
+  CHECK(of_one("cbrt", [](Exact x) { return std::cbrt(x); }) <= 4);
+  CHECK(of_one("erf", [](Exact x) { return std::erf(x); }) <= 4);
+  // The manual has two bounds: -ffast-math takes the C library's function, and any other build takes xsimd's.
+  CHECK(of_one("erfc", [](Exact x) { return std::erfc(x); }) <= (fast_math::has_all_of_the_flag() ? 4 : 16));
+  CHECK(of_two("atan2", [](Exact x, Exact y) { return std::atan2(x, y); }) <= 4);
+  CHECK(of_two("hypot", [](Exact x, Exact y) { return std::hypot(x, y); }) <= 4);
+  CHECK(of_one("softplus", plain::softplus) <= 4);
+  CHECK(of_one("elu", plain::elu) <= 4);
+  // Further down, a subnormal factor of `silu` is flushed, and `gelu` magnifies the rounding of its argument.
+  const auto from = [](Exact low, auto f) { return [=](Exact x) { return x < low ? std::nanl("") : f(x); }; };
+  CHECK(of_one("silu", from(-87, plain::silu)) <= 6);
+  CHECK(of_one("gelu", from(-2, plain::gelu)) <= 16);
   CHECK(of_two("as float16", [](T x, T) { return static_cast<float>(segue::float16(x)); }) == 0);
   CHECK(of_two("as float", [](T x, T) { return static_cast<float>(x); }) == 0);
   CHECK(of_one("as int", [](Exact x) { return std::trunc(std::clamp<Exact>(x, -0x1p31L, 0x1p31L - 1)); }) == 0);
@@ -148,4 +169,13 @@ TEST_CASE("A maximum's gradient finds a winner that it computes again under -ffa
   std::iota(ids.begin(), ids.end(), 0);
   const auto values = support::Random(172).reals<float>(3001, -5, 2);
   CHECK(fast_math::winners_of(values, ids, 3001) == std::vector<float>(3001, 1));
+}
+
+TEST_CASE("The gradient of a rowwise leaves out what takes no part under -ffast-math") {
+  const double near = std::exp(-1.0), far = std::exp(-5.0);
+  const std::vector<double> expected{
+      0, 0, 0, -2 * near, 2 * far, -4 * far, 1 - 2 * std::exp(-17.0), 0.25 - 8 * std::exp(-17.0)};
+  const std::vector<double> found = fast_math::slopes_of({0, 0, 0, 1, -1, 2, 1, 4});
+  REQUIRE(found.size() == expected.size());
+  for (std::size_t i = 0; i < found.size(); ++i) CHECK(std::abs(found[i] - expected[i]) < 1e-15);
 }

@@ -21,3 +21,6 @@ foreach(header IN LISTS headers)
 endforeach()
 add_custom_target(segue_headers_alone DEPENDS ${stamps})
 add_dependencies(segue_headers_alone segue_kokkos_header)
+
+add_test(NAME headers.folders_stack
+         COMMAND "${CMAKE_COMMAND}" "-Droot=${PROJECT_SOURCE_DIR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/check_layers.cmake")

@@ -100,7 +100,7 @@ TEST_CASE("bytes sent and memory follow the formulas", "[costs]") {
   CHECK(costs_of([&] { return sg::mpi::bincount(comm, mine, index_t{1000}); }).bytes_sent ==
         8 * (1000 - part) + 8 * part * (size() - 1));
 
-  const index_t route_bytes = 24 * (m + n + h + s) + 48 * t;
+  const index_t route_bytes = 16 * m + 24 * (n + h + s) + 40 * t;
   const index_t gather_bytes = b * h + std::min(b * s, (r + b) * (size() - 1));
   const index_t sum_bytes = b * (n + h + s) + std::max(t * (b + 64), h > n ? b * n : 0);
   const auto report = [](const char* what, index_t formula, index_t measured) {

@@ -17,7 +17,7 @@ class Workload:
 
 
 WORKLOADS = [
-    Workload("bag_large", ("ThreadReduction",), ("Relu", "Sigmoid"), 4),
+    Workload("bag_large", ("ThreadReduction", "Gathered"), ("Relu", "Sigmoid"), 4),
     Workload("graph_conv", ("ThreadReduction", "Relu"), (), 4),
     Workload("gated", ("ThreadReduction", "Sigmoid"), (), 2),
     Workload("gather of rows", ("MapKernel", "Gathered"), (), 1),
@@ -34,6 +34,15 @@ def most_in_flight(body: str) -> int:
     return max(len(re.findall(r"ld\.global[.\w]*\.v4\.", run)) for run in re.split(r"\b(?:add|fma)[.\w]*\.f32", body))
 
 
+def stack_and_registers(name: str, log: str) -> tuple[int, int]:
+    usage = re.search(
+        rf"Function properties for {name}\s+(\d+) bytes stack frame.*?Used (\d+) registers", log, re.DOTALL
+    )
+    if usage is None:
+        sys.exit(f"ptxas did not report on {name}")
+    return int(usage[1]), int(usage[2])
+
+
 def faults_of(workload: Workload, kernels: dict[str, str], log: str) -> list[str]:
     names = [
         name
@@ -44,12 +53,7 @@ def faults_of(workload: Workload, kernels: dict[str, str], log: str) -> list[str
         return ["no kernel has aligned loads"]
     faults = []
     for name in names:
-        usage = re.search(
-            rf"Function properties for {name}\s+(\d+) bytes stack frame.*?Used (\d+) registers", log, re.DOTALL
-        )
-        if usage is None:
-            return ["ptxas did not report on the kernel"]
-        stack, registers = map(int, usage.groups())
+        stack, registers = stack_and_registers(name, log)
         loads = most_in_flight(kernels[name])
         stores = len(re.findall(r"st\.global[.\w]*\.v4\.", kernels[name]))
         print(f"{workload.name}: {loads} loads in flight, {stores} wide stores, {registers} registers, stack {stack}")
@@ -63,10 +67,21 @@ def faults_of(workload: Workload, kernels: dict[str, str], log: str) -> list[str
     return faults
 
 
+def faults_of_element_gradient(kernels: dict[str, str], log: str) -> list[str]:
+    """A stack frame would mean that the tape has not ended up in registers."""
+    usages = [stack_and_registers(name, log) for name in kernels if "EntryGradient" in name]
+    if not usages:
+        return ["element_gradient: no kernel computes it"]
+    for stack, registers in usages:
+        print(f"element_gradient: {registers} registers, stack {stack}")
+    return ["element_gradient: a stack frame" for stack, _ in usages if stack > 0]
+
+
 def main() -> None:
     ptx, log = (Path(path).read_text() for path in sys.argv[1:])
     kernels = kernels_in(ptx)
     faults = [f"{workload.name}: {fault}" for workload in WORKLOADS for fault in faults_of(workload, kernels, log)]
+    faults += faults_of_element_gradient(kernels, log)
     sys.exit("\n".join(faults) or None)
 
 

@@ -15,12 +15,13 @@ inline int occurrences(const std::string& text, std::string_view part) {
   return count;
 }
 
-/// The schedule of the first reduction by ids that evaluating `e` runs.
+/// The schedule of the first reduction by ids that evaluating `e` runs. It leaves out the kind of `tables`, which
+/// may depend on the number of threads.
 template <class E>
 std::string schedule_of(const E& e) {
   const std::string text = segue::explain(e);
   const std::size_t begin = text.find(": ", text.find("schedules:\n")) + 2;
-  return text.substr(begin, text.find('\n', begin) - begin);
+  return text.substr(begin, text.find_first_of(",\n", begin) - begin);
 }
 
 template <class E>

@@ -44,4 +44,34 @@ Verdict matches_differences(const E& e, const X& x) {
   return is_close(gradient, differences, 1e-6);
 }
 
+/// The central difference of `e` along `direction`. `e` must hold `x`, which this changes and restores.
+template <class E, class X>
+std::vector<double> difference_along(const E& e, const X& x, const X& direction) {
+  constexpr double step = 1e-6;
+  const std::vector<double> original = segue::to_vector(x);
+  const std::vector<double> change = segue::to_vector(direction);
+  const auto moved_by = [&](double distance) {
+    std::vector<double> values = original;
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] += distance * change[i];
+    support::fill(x, values);
+    return segue::to_vector(e);
+  };
+  std::vector<double> result = moved_by(step);
+  const std::vector<double> behind = moved_by(-step);
+  for (std::size_t i = 0; i < result.size(); ++i) result[i] = (result[i] - behind[i]) / (2 * step);
+  support::fill(x, original);
+  return result;
+}
+
+/// Compares `jvp<"x">(e, tangent)`, for a seeded tangent, with that difference.
+template <class E, class X>
+Verdict jvp_matches_difference(const E& e, const X& x) {
+  Random random(8);
+  const X tangent = random_tensor(random, x.shape());
+  const auto slope = segue::jvp<"x">(e, tangent);
+  static_assert(std::is_same_v<typename decltype(slope)::shape_type, typename E::shape_type>);
+  if (slope.shape() != e.shape()) return {"the derivative does not have e's shape"};
+  return is_close(slope, difference_along(e, x, tangent), 1e-6);
+}
+
 }  // namespace support

@@ -21,6 +21,9 @@ struct Allocation {
 struct Recording {
   std::vector<std::string> launches;
   std::vector<Allocation> allocations;
+  /// The outermost ones.
+  std::vector<std::string> regions;
+  int open_regions = 0;
   int fences = 0;
   int copies = 0;
 
@@ -50,6 +53,10 @@ class Recorder {
     Kokkos::Tools::Experimental::set_allocate_data_callback(on_allocation);
     Kokkos::Tools::Experimental::set_begin_fence_callback(on_fence);
     Kokkos::Tools::Experimental::set_begin_deep_copy_callback(on_copy);
+    // Whoever follows the regions already must hear of their ends.
+    if (earlier_.push_region != nullptr) return;
+    Kokkos::Tools::Experimental::set_push_region_callback(on_push);
+    Kokkos::Tools::Experimental::set_pop_region_callback(on_pop);
   }
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
@@ -62,6 +69,10 @@ class Recorder {
   static void on_launch(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
     current_->launches.emplace_back(label);
   }
+  static void on_push(const char* label) {
+    if (current_->open_regions++ == 0) current_->regions.emplace_back(label);
+  }
+  static void on_pop() { --current_->open_regions; }
   static void on_fence(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
     // Kokkos fences around each kernel for the sake of the tool itself.
     if (!std::string_view(label).starts_with("Kokkos::Tools")) ++current_->fences;

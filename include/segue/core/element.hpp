@@ -3,7 +3,6 @@
 #include <Kokkos_Complex.hpp>
 #include <concepts>
 #include <cstdint>
-#include <limits>
 #include <segue/core/error.hpp>
 #include <segue/core/float16.hpp>
 #include <string>
@@ -37,6 +36,8 @@ template <class T>
 concept Inexact = Real<T> || Complex<T>;
 template <class T>
 concept RealOrInteger = Real<T> || Integer<T>;
+template <class T>
+concept Integral = Integer<T> || Boolean<T>;
 template <class T>
 concept Ordered = RealOrInteger<T> || Boolean<T>;
 template <class T>

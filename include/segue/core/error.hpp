@@ -40,8 +40,8 @@ std::string to_text(double number);
 std::string error_text(std::string_view operation, std::string_view problem);
 
 [[noreturn]] void throw_error(std::string_view operation, std::string_view problem);
-[[noreturn]] void throw_shape_error(std::string_view operation, std::string_view rule, Extents shape);
-[[noreturn]] void throw_shape_error(std::string_view operation, std::string_view rule, Extents first, Extents second);
+[[noreturn]] void throw_shape_error(std::string_view operation, std::string_view wanted, Extents shape);
+[[noreturn]] void throw_shape_error(std::string_view operation, std::string_view wanted, Extents first, Extents second);
 [[noreturn]] void throw_bad_size(std::string_view operation, index_t size, bool is_signed);
 
 /// The number of elements. Throws if it does not fit `index_t`.
@@ -52,8 +52,8 @@ std::size_t checked_bytes(std::string_view operation, Extents extents, std::size
 
 /// Throws for a tensor that has elements but was never given memory for them.
 void require_memory(const void* data, Extents extents);
-void require_same_shape(std::string_view operation, std::string_view rule, Extents first, Extents second);
-void require_prefix(std::string_view operation, std::string_view rule, Extents prefix, Extents whole);
+void require_same_shape(std::string_view operation, std::string_view wanted, Extents first, Extents second);
+void require_prefix(std::string_view operation, std::string_view wanted, Extents prefix, Extents whole);
 void require_broadcastable(std::string_view operation, Extents first, Extents second);
 
 }  // namespace detail

@@ -90,4 +90,22 @@ void launch_workers(const Space& instance, const std::string& label, int workers
   if (is_asynchronous<Space>) fence(instance);
 }
 
+/// While it lives, Kokkos Tools are in the region "segue::" + `operation`. A tool keeps one stack of regions, so the
+/// workers of a running kernel must leave it alone.
+class ProfilingRegion {
+ public:
+  explicit ProfilingRegion(const char* operation)
+      : is_open_(Kokkos::Tools::profileLibraryLoaded() && Kokkos::is_initialized() && is_host_idle()) {
+    if (is_open_) Kokkos::Profiling::pushRegion(std::string("segue::") + operation);
+  }
+  ProfilingRegion(const ProfilingRegion&) = delete;
+  ProfilingRegion& operator=(const ProfilingRegion&) = delete;
+  ~ProfilingRegion() {
+    if (is_open_) Kokkos::Profiling::popRegion();
+  }
+
+ private:
+  bool is_open_;
+};
+
 }  // namespace segue::detail

@@ -4,7 +4,6 @@
 // host_launch.hpp or in owning_view.hpp.
 
 #include <Kokkos_Core.hpp>
-#include <cstddef>
 #include <cstdint>
 #include <segue/core/array.hpp>
 #include <segue/core/error.hpp>

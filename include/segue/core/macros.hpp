@@ -7,6 +7,10 @@
 #define SEGUE_FUNCTION
 #endif
 
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define SEGUE_DEVICE_PASS
+#endif
+
 // Without optimisation, forced inlining would only make the build slow. No macro tells -Og from -O3, so a user may say.
 #ifndef SEGUE_FORCE_INLINE
 #ifdef __OPTIMIZE__
@@ -24,6 +28,8 @@
 
 /// For the small functions that make up a kernel's inner loop, on the host and on a device.
 #define SEGUE_INLINE SEGUE_FUNCTION inline SEGUE_INLINE_LAMBDA
+/// For a public function that also takes the numbers of `rowwise`. `constexpr` lets a device call it.
+#define SEGUE_ANYWHERE SEGUE_INLINE_LAMBDA constexpr
 #define SEGUE_HOST_INLINE inline SEGUE_INLINE_LAMBDA
 /// For a function outside SEGUE_TARGET that may use its instructions, so that the linker has no copy to share.
 #define SEGUE_HOST_UNSHARED inline __attribute__((always_inline))
@@ -32,15 +38,33 @@
 /// For code that is compiled for many types and runs once for each node. It is optimised for size, which is quicker.
 #define SEGUE_COLD __attribute__((noinline, cold))
 
-/// For a function that calls a user's code, which is not marked for inlining. A device inlines all of it anyway.
-#if SEGUE_FORCE_INLINE && !defined(__CUDACC__)
-#define SEGUE_FLATTEN SEGUE_FUNCTION __attribute__((flatten, noinline))
-#else
+// A user's function is not marked for inlining. `SEGUE_FLATTEN` is for the function that it is compiled into, and
+// `SEGUE_CALLS_USER` for those on the way to it. nvcc inlines everything anyway. On any device a call
+// would pass its rows through memory.
+//
+// The rest is what each compiler needs to keep a tape in registers. g++ inlines a user's function early enough only
+// through functions that are not forced inline. clang forces functions inline before it simplifies them, which is slow,
+// and it simplifies the result only once. A `static` function with one caller gets a round of its own, as one that is
+// not forced inline does with nvcc.
+#if !SEGUE_FORCE_INLINE || defined(__CUDACC__)
 #define SEGUE_FLATTEN SEGUE_FUNCTION
+#define SEGUE_CALLS_USER SEGUE_INLINE
+#define SEGUE_FILLS_TAPE SEGUE_FUNCTION inline
+#define SEGUE_SIMPLIFY_FIRST SEGUE_INLINE
+#elif defined(__clang__)
+#ifdef SEGUE_DEVICE_PASS
+#define SEGUE_FLATTEN SEGUE_FUNCTION __attribute__((flatten))
+#else
+#define SEGUE_FLATTEN SEGUE_FUNCTION __attribute__((flatten, noinline))
 #endif
-
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
-#define SEGUE_DEVICE_PASS
+#define SEGUE_CALLS_USER SEGUE_INLINE __attribute__((flatten))
+#define SEGUE_FILLS_TAPE static SEGUE_FUNCTION __attribute__((flatten))
+#define SEGUE_SIMPLIFY_FIRST SEGUE_FUNCTION inline
+#else
+#define SEGUE_FLATTEN __attribute__((flatten, noinline))
+#define SEGUE_CALLS_USER inline
+#define SEGUE_FILLS_TAPE inline __attribute__((flatten))
+#define SEGUE_SIMPLIFY_FIRST SEGUE_INLINE
 #endif
 
 // The flags that let a compiler regroup arithmetic, estimate quotients or take every value for finite.
@@ -69,7 +93,7 @@
 #endif
 
 // Short loops of a fixed length must unroll at -O2 too, or their arrays stay out of registers.
-#if defined(__CUDA_ARCH__)
+#if defined(__CUDA_ARCH__) || (defined(SEGUE_DEVICE_PASS) && SEGUE_FORCE_INLINE)
 #define SEGUE_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__) || defined(__clang__)
 #define SEGUE_UNROLL
@@ -77,8 +101,17 @@
 #define SEGUE_UNROLL _Pragma("GCC unroll 16")
 #endif
 
+// The same for any length that is known by the time that the loop is optimised.
+#if defined(__CUDACC__) || !SEGUE_FORCE_INLINE
+#define SEGUE_UNROLL_FULLY
+#elif defined(__clang__)
+#define SEGUE_UNROLL_FULLY _Pragma("unroll")
+#else
+#define SEGUE_UNROLL_FULLY _Pragma("GCC unroll 1024")
+#endif
+
 // For a loop that has been unrolled by hand as far as a device's registers allow.
-#ifdef __CUDA_ARCH__
+#ifdef SEGUE_DEVICE_PASS
 #define SEGUE_KEEP_LOOP _Pragma("unroll 1")
 #else
 #define SEGUE_KEEP_LOOP

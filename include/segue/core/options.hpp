@@ -5,7 +5,6 @@
 #include <boost/hana/optional.hpp>
 #include <boost/hana/tuple.hpp>
 #include <segue/core/element.hpp>
-#include <type_traits>
 
 namespace segue {
 namespace detail {

@@ -45,4 +45,8 @@ struct Buffer {
   Owner owner;
 };
 
+/// An address that stands for a type at run time.
+template <class T>
+inline constexpr char type_tag = 0;
+
 }  // namespace segue::detail

@@ -4,7 +4,6 @@
 // never ends inside a host kernel, and they tell no cache that their last View has gone. Kokkos has no public way to
 // give a View another owner.
 
-#include <memory>
 #include <new>
 #include <segue/core/kokkos.hpp>
 #include <segue/core/owner.hpp>

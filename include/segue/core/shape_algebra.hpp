@@ -52,10 +52,7 @@ constexpr auto drop_axes(const S& shape) {
   return to_shape(hana::drop_front(to_tuple(shape), hana::size_c<static_cast<std::size_t>(N)>));
 }
 
-template <class A, class B>
-constexpr auto join_axes(const A& a, const B& b) {
-  return to_shape(hana::concat(to_tuple(a), to_tuple(b)));
-}
+constexpr auto join_axes(const auto& a, const auto& b) { return to_shape(hana::concat(to_tuple(a), to_tuple(b))); }
 
 /// `shape` with `Count` axes from `Axis` on replaced by those of `middle`.
 template <int Axis, int Count, class S, class Middle>

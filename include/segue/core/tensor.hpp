@@ -1,14 +1,10 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <iterator>
 #include <segue/core/allocate.hpp>
 #include <segue/core/kokkos.hpp>
 #include <segue/core/shape.hpp>
 #include <string>
 #include <type_traits>
-#include <utility>
 
 namespace segue {
 namespace detail {

@@ -96,6 +96,18 @@ auto arranged(const Inner& inner) {
   }
 }
 
+template <int Axis, class Inner>
+auto with_axis_last(const Inner& inner) {
+  constexpr int last = Inner::rank - 1;
+  if constexpr (Axis == last) {
+    return inner;
+  } else {
+    return [&]<int... A>(std::integer_sequence<int, A...>) {
+      return arranged<Inner::rank, (A < Axis ? A : (A == Axis ? last : A - 1))...>(inner);
+    }(std::make_integer_sequence<int, Inner::rank>{});
+  }
+}
+
 /// Adds leading axes, as broadcasting does.
 template <int Rank, class Inner>
 auto with_rank(const Inner& inner) {

@@ -31,7 +31,7 @@ struct StoredParts : Evaluator<T, Rank, 0, 2> {
   /// Both take the coordinates of the whole.
   Array<Strided<T, Rank>, 2> parts;
   /// If they do, only the address is looked up.
-  bool share_strides = false;
+  bool have_same_strides = false;
 
   template <class Read>
   SEGUE_INLINE auto visit(const Index<Rank>& at, index_t split, const Read& read) const {
@@ -39,7 +39,7 @@ struct StoredParts : Evaluator<T, Rank, 0, 2> {
     const index_t step_back = (at[Cut] - split) >> 63;
     const Strided<T, Rank>& chosen = *simd::displaced(&parts[1], step_back);
     Strided<T, Rank> part{{}, chosen.data, parts[0].strides};
-    if (!share_strides) part.strides = chosen.strides;
+    if (!have_same_strides) part.strides = chosen.strides;
     return read(part, at);
   }
 
@@ -91,7 +91,7 @@ const value_t<Parts>* contiguous_data(const Concatenated<Cut, Parts>& both, cons
 
 template <int Cut, class T, int Rank>
 SEGUE_HOST_INLINE bool has_unit_steps(const Concatenated<Cut, StoredParts<Cut, T, Rank>>& both) {
-  return both.parts.share_strides && has_unit_steps(both.parts.parts[0]);
+  return both.parts.have_same_strides && has_unit_steps(both.parts.parts[0]);
 }
 
 /// A device always branches, since it would have to keep a table of parts in memory.
@@ -100,8 +100,8 @@ auto concatenated(const First& first, Second second, index_t split) {
   using T = value_t<First>;
   if constexpr (!OnDevice && std::is_same_v<First, Strided<T, First::rank>> && std::is_same_v<First, Second>) {
     if (split != max_index) second.data = simd::displaced(second.data, -split * second.strides[Cut]);
-    const bool share_strides = std::ranges::equal(first.strides.items, second.strides.items);
-    return Concatenated<Cut, StoredParts<Cut, T, First::rank>>{{}, {{}, {{first, second}}, share_strides}, split};
+    const bool have_same_strides = std::ranges::equal(first.strides.items, second.strides.items);
+    return Concatenated<Cut, StoredParts<Cut, T, First::rank>>{{}, {{}, {{first, second}}, have_same_strides}, split};
   } else {
     return Concatenated<Cut, AnyParts<Cut, First, Second>>{{}, {{}, first, second}, split};
   }

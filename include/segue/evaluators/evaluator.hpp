@@ -13,6 +13,7 @@
 //   columns<Axis, K>(at, lanes)
 //                              Optional. A pack along `Axis` for each of the `K` places on the last axis, where that is
 //                              cheaper than `K` loads.
+//   picked<K>(at, picks)       Optional. The same, where lane `i` has the row `picks[i]` of the first axis.
 //
 // The coordinate of an axis of extent 1 is ignored, so broadcasting needs no code of its own.
 
@@ -106,6 +107,11 @@ SEGUE_INLINE Columns<value_t<E>, W, K> load_columns(const E& evaluator, const In
   }
 }
 
+template <class E, int W>
+concept HasPickedRows = requires(const E& evaluator, Index<E::rank> at, Array<index_t, W> picks) {
+  evaluator.template picked<1>(at, picks);
+};
+
 template <int K, class V>
 SEGUE_INLINE simd::Registers<V, K> repeated(const V& pack) {
   simd::Registers<V, K> packs;
@@ -148,9 +154,6 @@ const value_t<E>* contiguous_data(const E& /*evaluator*/, const Index<E::rank>& 
 
 /// Whether the tensors that it reads have a step of 1 along their last axis. In a copy of a loop under this test, the
 /// compiler drops their multiplications and branches. Evaluators without an overload just keep theirs.
-template <class E>
-SEGUE_HOST_INLINE bool has_unit_steps(const E& /*evaluator*/) {
-  return true;
-}
+SEGUE_HOST_INLINE bool has_unit_steps(const auto& /*evaluator*/) { return true; }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

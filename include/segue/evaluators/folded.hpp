@@ -2,7 +2,6 @@
 
 #include <segue/evaluators/generated.hpp>
 #include <segue/evaluators/mapped.hpp>
-#include <segue/functions/arithmetic.hpp>
 #include <segue/functions/reducers.hpp>
 #include <type_traits>
 
@@ -39,15 +38,12 @@ struct Folded : Generator<typename R::Result, Inner::rank - 1, simd::widest(row_
     SEGUE_UNROLL
     for (int k = 1; k < K; ++k) state = simd::as_written(reducer.combine(state, reducer.lift(columns[k])));
 
-    if constexpr (Complex<T>) {
-      return reducer.finish(state, K);
-    } else if constexpr (std::is_same_v<R, reducers::Mean<T>>) {
-      return simd::convert<T>(fn::Divide{}(state, simd::constant<decltype(state)>(K)));
-    } else if constexpr (reducers::only_converts<R>) {
-      return simd::convert<T>(state);
+    // A `finish` that can only give one value is called for each lane.
+    if constexpr (std::is_same_v<decltype(reducers::finish(reducer, state, K)), simd::Pack<T, W>>) {
+      return reducers::finish(reducer, state, K);
     } else {
-      return simd::tabulate<T>(lanes,
-                               [&](int i) SEGUE_INLINE_LAMBDA { return reducer.finish(simd::lane(state, i), K); })[0];
+      return simd::tabulate<T>(
+          lanes, [&](int i) SEGUE_INLINE_LAMBDA { return reducers::finish(reducer, simd::lane(state, i), K); })[0];
     }
   }
 };

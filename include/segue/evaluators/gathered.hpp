@@ -51,23 +51,20 @@ struct Gathered : Evaluator<value_t<Table>, Table::rank - Count + Indices::rank 
   template <int W>
   static constexpr bool picks_by_packs = Count == 1 && !AreTuples && W <= simd::lanes_for<Indices::lane_bytes>;
 
-  /// Rows that lie in memory, one for each index.
+  /// Rows of tensors, or of element-wise work on them, one for each index.
   template <int Axis, int K, int W>
-    requires(picks_by_packs<W> && First == 0 && Axis < index_axes && slice_axes > 0 &&
-             std::is_same_v<Table, Strided<T, Table::rank>>)
+    requires(picks_by_packs<W> && First == 0 && Axis < index_axes && slice_axes > 0 && HasPickedRows<Table, W>)
   SEGUE_INLINE Columns<T, W, K> columns(const Index<rank>& at, Lanes<W, 1> lanes) const {
     if constexpr (W > 1) prefetch<no_axis, Cache::first>(moved<Axis>(at, entries_ahead), Lanes<1, 1>{});
     auto picks = simd::spill(Tile<value_t<Indices>, W, 1>{load_pack<Axis>(indices, index_position(at), lanes)}, lanes);
-    const T* const origin = simd::displaced(table.data, dot(around_picks(at), table.strides));
     bool are_good = lanes.count() == W;
-    Array<const T*, W> rows;
+    Array<index_t, W> rows;
     SEGUE_UNROLL
     for (int i = 0; i < W; ++i) {
-      const index_t row = simd::convert<index_t>(picks[i]);
-      if constexpr (IsGuarded) are_good &= in_range(row, limits[0]);
-      rows[i] = simd::displaced(origin, simd::multiply(row, table.strides[0]));
+      rows[i] = simd::convert<index_t>(picks[i]);
+      if constexpr (IsGuarded) are_good &= in_range(rows[i], limits[0]);
     }
-    if (__builtin_expect(are_good, 1)) return simd::load_rows<K>(rows, table.strides[Table::rank - 1]);
+    if (__builtin_expect(are_good, 1)) return table.template picked<K>(around_picks(at), rows);
     return columns_by_element<K>(at, lanes, [&](int i, int) SEGUE_INLINE_LAMBDA { return picks[i]; });
   }
 
@@ -170,9 +167,9 @@ struct Gathered : Evaluator<value_t<Table>, Table::rank - Count + Indices::rank 
 
 /// Rows read straight from memory, in their own order or by index.
 template <class E>
-inline constexpr bool is_plain_rows = std::is_same_v<E, Strided<value_t<E>, 2>>;
+inline constexpr bool is_stored_rows = std::is_same_v<E, Strided<value_t<E>, 2>>;
 template <bool IsGuarded, class T, class Indices>
-inline constexpr bool is_plain_rows<Gathered<0, 1, false, IsGuarded, Strided<T, 2>, Indices>> = Indices::rank == 1;
+inline constexpr bool is_stored_rows<Gathered<0, 1, false, IsGuarded, Strided<T, 2>, Indices>> = Indices::rank == 1;
 
 template <int First, int Count, bool AreTuples, bool IsGuarded, class Table, class Indices>
 SEGUE_HOST_INLINE bool has_unit_steps(const Gathered<First, Count, AreTuples, IsGuarded, Table, Indices>& gathered) {

@@ -29,6 +29,11 @@ struct Constant : Generator<T, Rank, 0, 0> {
   SEGUE_INLINE Columns<T, W, K> columns(const Index<Rank>& /*at*/, Lanes<W, 1> /*lanes*/) const {
     return repeated<K>(simd::splat<W>(value));
   }
+
+  template <int K, int W>
+  SEGUE_INLINE Columns<T, W, K> picked(const Index<Rank>& /*at*/, const Array<index_t, W>& /*picks*/) const {
+    return repeated<K>(simd::splat<W>(value));
+  }
 };
 
 template <class E>
@@ -52,9 +57,32 @@ struct Counting : Generator<T, 1, 8> {
   }
 };
 
+template <int W, int N>
+SEGUE_INLINE Tile<index_t, W, N> load_widened(const IndexPointer::Narrow* from, Lanes<W, N> lanes) {
+  const auto narrow = simd::load_tile(from, lanes);
+  Tile<index_t, W, N> tile;
+  SEGUE_UNROLL
+  for (int k = 0; k < N; ++k) tile[k] = simd::convert<index_t>(narrow[k]);
+  return tile;
+}
+
+/// The entry at each position of a plan.
+struct EntriesInOrder : Generator<index_t, 1, 8> {
+  IndexPointer order;
+  index_t step;
+
+  SEGUE_INLINE index_t get(const Index<1>& at) const { return order != nullptr ? order[at[0] * step] : at[0] * step; }
+
+  template <int Axis, int W, int N>
+  SEGUE_INLINE Tile<index_t, W, N> load(const Index<1>& at, Lanes<W, N> lanes) const {
+    if (order.is_narrow() && step == 1) return load_widened(order.narrow() + at[0], lanes);
+    return load_by_element<0>(*this, at, lanes);
+  }
+};
+
 /// The segment of each entry of a plan.
 struct SegmentIds : Evaluator<index_t, 1> {
-  const index_t* ids;
+  IndexPointer ids;
   const index_t* offsets;
   const index_t* signposts;
   int signpost_shift;
@@ -62,14 +90,15 @@ struct SegmentIds : Evaluator<index_t, 1> {
 
   SEGUE_INLINE index_t get(const Index<1>& at) const {
     const index_t entry = at[0] * step;
-    if (__builtin_expect(ids != nullptr, 1)) return ids[entry];
+    if (__builtin_expect(ids.is_narrow(), 1)) return ids.narrow()[entry];
+    if (ids != nullptr) return ids.wide()[entry];
     const index_t* around = signposts + (entry >> signpost_shift);
     return Grouping{0, 0, offsets}.segment_at(entry, around[0], around[1]);
   }
 
   template <int Axis, int W, int N>
   SEGUE_INLINE Tile<index_t, W, N> load(const Index<1>& at, Lanes<W, N> lanes) const {
-    if (ids != nullptr && step == 1) return simd::load_tile(ids + at[0], lanes);
+    if (ids.is_narrow() && step == 1) return load_widened(ids.narrow() + at[0], lanes);
     if (ids == nullptr) {
       // Without ids each entry is a search, and most tiles lie within one segment.
       const index_t first = get(at);
@@ -80,7 +109,7 @@ struct SegmentIds : Evaluator<index_t, 1> {
 
   template <int Axis, Cache Into, int W, int N>
   SEGUE_INLINE void prefetch(const Index<1>& at, Lanes<W, N> /*lanes*/) const {
-    if (ids != nullptr) simd::prefetch<Into>(simd::displaced(ids, at[0]));
+    if (ids.is_narrow()) simd::prefetch<Into>(simd::displaced(ids.narrow(), at[0]));
   }
 
   static int join(const Index<1>& /*extents*/) { return 1; }

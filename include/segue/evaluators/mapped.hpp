@@ -11,10 +11,7 @@ namespace segue::detail::inline SEGUE_TARGET {
 /// weight.
 inline constexpr int max_inlined_weight = 24;
 
-template <class F>
-SEGUE_NOINLINE SEGUE_FUNCTION auto call_out_of_line(const F& f) {
-  return f();
-}
+SEGUE_NOINLINE SEGUE_FUNCTION auto call_out_of_line(const auto& f) { return f(); }
 
 template <class F, class T, class Sequence, class... Operands>
 struct MappedBy;
@@ -49,6 +46,12 @@ struct MappedBy<F, T, std::integer_sequence<int, I...>, Operands...> : Slot<I, O
     });
   }
 
+  template <int K, int W>
+    requires(!is_cut && W <= simd::lanes_for<lane_bytes> && (HasPickedRows<Operands, W> && ...))
+  SEGUE_INLINE Columns<T, W, K> picked(const Index<rank>& at, const Array<index_t, W>& picks) const {
+    return apply_to_columns<K>(Lanes<W, 1>{}, Slot<I, Operands>::operand.template picked<K>(at, picks)...);
+  }
+
   template <int Axis, Cache Into, int W, int N>
   SEGUE_INLINE void prefetch(const Index<rank>& at, Lanes<W, N> lanes) const {
     inline_unless_cut(
@@ -76,10 +79,7 @@ struct MappedBy<F, T, std::integer_sequence<int, I...>, Operands...> : Slot<I, O
     }
   }
 
-  template <class... V>
-  SEGUE_INLINE auto apply(const V&... packs) const {
-    return call_on_packs<T>(function, packs...);
-  }
+  SEGUE_INLINE auto apply(const auto&... packs) const { return call_on_packs<T>(function, packs...); }
 
   template <int W, int N, class... Tiles>
   SEGUE_INLINE Tile<T, W, N> apply_to_tiles(Lanes<W, N> lanes, const Tiles&... tiles) const {

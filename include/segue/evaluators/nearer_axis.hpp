@@ -51,8 +51,8 @@ int votes_for([[maybe_unused]] const Gathered<First, Count, AreTuples, IsGuarded
 }
 
 template <int A, int B, int Cut, class Inner>
-int votes_for(const Sliced<Cut, Inner>& sliced) {
-  return votes_for<A, B>(sliced.inner);
+int votes_for(const Sliced<Cut, Inner>& part) {
+  return votes_for<A, B>(part.inner);
 }
 
 template <int A, int B, class First, class Second>

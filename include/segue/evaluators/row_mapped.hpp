@@ -7,8 +7,9 @@
 
 namespace segue::detail::inline SEGUE_TARGET {
 
-/// An operand of a function of one entry: a row of `Length` numbers, or one number if that is 0.
-template <int Length, class E>
+/// An operand of a function of one entry: a row of `Length` numbers, or one number if that is 0. An
+/// evaluator of rank 3 gives them as the rows of a matrix, which have `Width` numbers.
+template <int Length, class E, int Width = Length>
 struct EntryOperand {
   E evaluator;
 
@@ -19,10 +20,11 @@ struct EntryOperand {
       if constexpr (W > 1) evaluator.template prefetch<no_axis, Cache::first>({entry + entries_ahead}, Lanes<1, 1>{});
       return N(load_pack<0>(evaluator, {entry}, lanes));
     } else {
-      const auto columns = load_columns<0, Length>(evaluator, {entry, 0}, lanes);
       EntryRow<N, Length> row;
-      SEGUE_UNROLL
-      for (int k = 0; k < Length; ++k) row[k] = N(columns[k]);
+      unrolled<Length / Width>([&](int i) SEGUE_INLINE_LAMBDA {
+        const auto columns = load_columns<0, Width>(evaluator, {entry, i}, lanes);
+        unrolled<Width>([&](int k) SEGUE_INLINE_LAMBDA { row[i * Width + k] = N(columns[k]); });
+      });
       return row;
     }
   }
@@ -73,14 +75,40 @@ struct RowMapped<F, T, Length, std::integer_sequence<int, I...>, Operands...>
     return 0;
   }
 
+  template <int W, class Result>
+  SEGUE_INLINE static Columns<T, W, count> packs_of(const Result& result) {
+    Columns<T, W, count> packs;
+    unrolled<count>([&](int k) SEGUE_INLINE_LAMBDA { packs[k] = number_at(result, k).pack; });
+    return packs;
+  }
+
   /// The user's function is compiled here, once for each lane count, with all that it calls inlined.
   template <int W>
-  SEGUE_FLATTEN Columns<T, W, count> call(index_t entry, Lanes<W, 1> lanes) const {
-    const auto result = function(Slot<I, Operands>::operand.read(entry, lanes)...);
-    Columns<T, W, count> packs;
-    SEGUE_UNROLL
-    for (int k = 0; k < count; ++k) packs[k] = item_at(result, k).pack;
+  SEGUE_FLATTEN Columns<T, W, count> call_exactly(index_t entry, Lanes<W, 1> lanes) const {
+    return packs_of<W>(function(Slot<I, Operands>::operand.read(entry, lanes)...));
+  }
+
+  /// Each result depends only on its own entry, whichever form of the function gives it.
+  template <int W>
+  SEGUE_FLATTEN Columns<T, W, count> call_quickly(index_t entry, Lanes<W, 1> lanes) const {
+    auto packs = packs_of<W>(function.quickly(Slot<I, Operands>::operand.read(entry, lanes)...));
+    auto total = packs[0];
+    unrolled<count - 1>([&](int k) SEGUE_INLINE_LAMBDA { total = total + packs[k + 1]; });
+    if (__builtin_expect(simd::any(simd::is_nan(total) && simd::first_lanes<W>(lanes.count())), 0)) {
+      const auto exact = call_exactly(entry, lanes);
+      unrolled<count>([&](int k)
+                          SEGUE_INLINE_LAMBDA { packs[k] = simd::select(simd::is_nan(packs[k]), exact[k], packs[k]); });
+    }
     return packs;
+  }
+
+  template <int W>
+  SEGUE_INLINE Columns<T, W, count> call(index_t entry, Lanes<W, 1> lanes) const {
+    if constexpr (std::is_base_of_v<WithQuickForm, F>) {
+      return call_quickly(entry, lanes);
+    } else {
+      return call_exactly(entry, lanes);
+    }
   }
 };
 

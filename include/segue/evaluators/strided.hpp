@@ -44,6 +44,15 @@ struct Strided : Evaluator<T, Rank> {
     return simd::load_rows<K>(rows, strides[Rank - 1]);
   }
 
+  template <int K, int W>
+  SEGUE_INLINE Columns<T, W, K> picked(const Index<Rank>& at, const Array<index_t, W>& picks) const {
+    const T* const origin = simd::displaced(data, dot(at, strides));
+    Array<const T*, W> rows;
+    SEGUE_UNROLL
+    for (int i = 0; i < W; ++i) rows[i] = simd::displaced(origin, simd::multiply(picks[i], strides[0]));
+    return simd::load_rows<K>(rows, strides[Rank - 1]);
+  }
+
   template <int Axis, Cache Into, int W, int N>
   SEGUE_INLINE void prefetch(const Index<Rank>& at, Lanes<W, N> lanes) const {
     simd::prefetch_tile<Into>(simd::displaced(data, dot(at, strides)), lanes);

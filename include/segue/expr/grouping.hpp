@@ -1,6 +1,7 @@
 #pragma once
 
 #include <segue/core/index.hpp>
+#include <segue/core/index_pointer.hpp>
 #include <segue/core/macros.hpp>
 #include <segue/core/owner.hpp>
 #include <segue/core/range.hpp>
@@ -19,8 +20,10 @@ struct Grouping {
   index_t segments = 0;
   index_t entries = 0;
   const index_t* offsets = nullptr;  ///< Null if every segment has `length` entries.
-  const index_t* order = nullptr;    ///< Null if the entries stand in their own order.
+  IndexPointer order = nullptr;      ///< Null if the entries stand in their own order.
   index_t length = 0;
+  /// No segment has more entries.
+  index_t longest = max_index;
 
   SEGUE_INLINE index_t begin(index_t segment) const { return offsets != nullptr ? offsets[segment] : segment * length; }
   SEGUE_INLINE index_t entry(index_t position) const { return order != nullptr ? order[position] : position; }
@@ -51,7 +54,8 @@ struct OwnedGrouping : Grouping {
 struct Plan {
   OwnedGrouping grouping;
   /// Each entry's segment, or -1. A plan from offsets has none, and searches its offsets from `signposts` instead.
-  Buffer<const index_t> ids;
+  IndexPointer ids;
+  Owner ids_owner;
   /// The segment of every `2^signpost_shift`-th entry.
   Buffer<const index_t> signposts;
   int signpost_shift = 0;

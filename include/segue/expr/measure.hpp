@@ -17,7 +17,7 @@ struct TreeSize {
   index_t operations = 0;
 
   /// Only shared values make a tree so much larger than it is deep.
-  constexpr bool is_bushy(index_t least, index_t per_level) const {
+  constexpr bool outgrows_depth(index_t least, index_t per_level) const {
     return operations > least && operations > per_level * depth;
   }
 };
@@ -46,7 +46,7 @@ constexpr Measure measure_above(bool is_stage, bool needs_graph, const Measures&
   const TreeSize whole = size_above(operands.whole...);
   const TreeSize region = is_stage ? TreeSize{} : size_above(operands.region...);
   return {whole, region,
-          needs_graph || (operands.is_tangled || ...) || region.is_bushy(48, 6) || whole.is_bushy(128, 8) ||
+          needs_graph || (operands.is_tangled || ...) || region.outgrows_depth(48, 6) || whole.outgrows_depth(128, 8) ||
               whole.depth > max_fused_depth};
 }
 

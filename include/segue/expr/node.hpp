@@ -4,6 +4,7 @@
 #include <segue/core/owner.hpp>
 #include <segue/core/shape.hpp>
 #include <segue/expr/measure.hpp>
+#include <segue/expr/properties.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -12,34 +13,12 @@ namespace segue::detail::inline SEGUE_TARGET {
 namespace hana = boost::hana;
 
 /// What the user called an operation. It is run-time data, so that fronts on one primitive share their kernels.
-struct Name {
-  const char* operation;
-  const char* tensorflow;
-};
-
-/// The base of operations that are computed once in a call, by kernels of their own.
-struct Stage {};
-
-template <class Op>
-concept IsStage = std::is_base_of_v<Stage, Op>;
-
-/// The base of stages that can hand their results, a batch at a time, to the element-wise work above them.
-struct FusableStage : Stage {};
-
-template <class Op>
-concept IsFusableStage = std::is_base_of_v<FusableStage, Op>;
-
-/// The base of stages that call a user's code on the calling thread. That code may change any memory.
-struct CallbackStage : Stage {};
-
-template <class Op>
-concept IsCallbackStage = std::is_base_of_v<CallbackStage, Op>;
-
-/// The base of operations that have no evaluator, since what they do depends on which of their operands are the same.
-struct NeedsGraph {};
+using Name = const char*;
 
 /// Stands for every expression deeper than `max_depth`. It has no operands, so the error that refuses it is short.
-struct TooDeep {};
+struct TooDeep {
+  static constexpr Properties properties{};
+};
 
 template <int I, class T>
 struct Slot {
@@ -79,6 +58,7 @@ using open_t = typename Below::node_type;
 /// cheap however deep the tree is, and the operands' address is the node's identity.
 template <class Op, class T, class S, class... Below>
 class Node {
+  static_assert(requires { Op::properties.kind; }, "segue: an operation needs static constexpr Properties properties");
   using Held = Operands<std::make_integer_sequence<int, static_cast<int>(sizeof...(Below))>, open_t<Below>...>;
 
  public:
@@ -88,14 +68,14 @@ class Node {
   using shape_type = S;
   static constexpr int rank = S::rank;
   static constexpr int operand_count = sizeof...(Below);
-  static constexpr Measure measure =
-      std::is_same_v<Op, TooDeep> ? Measure{{max_depth + 1, 0}, {}}
-      : operand_count == 0        ? Measure{}
-                                  : measure_above(IsStage<Op>, std::is_base_of_v<NeedsGraph, Op>, Below::measure...);
+  static constexpr Measure measure = std::is_same_v<Op, TooDeep> ? Measure{{max_depth + 1, 0}, {}}
+                                     : operand_count == 0
+                                         ? Measure{}
+                                         : measure_above(IsStage<Op>, Op::properties.needs_graph, Below::measure...);
 
   SEGUE_NOINLINE Node(Name name, const Op& op, const S& shape, const open_t<Below>&... below)
       : name_(name), op_(op), shape_(shape) {
-    checked_size(name.operation, shape.extents());
+    checked_size(name, shape.extents());
     if constexpr (operand_count > 0) operands_ = Owner::adopting(new Held{{below}...});
   }
 
@@ -118,7 +98,7 @@ class Node {
   index_t size() const { return product(extents()); }
 
   const Index<rank>& extents() const { return shape_.extents(); }
-  const Name& name() const { return name_; }
+  Name name() const { return name_; }
   const Op& op() const { return op_; }
   const Held& operands() const { return *static_cast<const Held*>(operands_.get()); }
   /// The same for all copies of a node, and null for a leaf. It is unique for as long as `identity_owner()` is kept.
@@ -189,6 +169,14 @@ inline constexpr bool any_node = false;
 template <template <class> class Test, class Op, class T, class S, class... Below>
 inline constexpr bool any_node<Test, Node<Op, T, S, Below...>> =
     Test<Node<Op, T, S, Below...>>::value || (any_node<Test, open_t<Below>> || ...);
+
+/// Whether `Test` holds for a node that the kernel of `N` computes, and not some stage before it.
+template <template <class> class Test, class N>
+inline constexpr bool any_in_kernel = false;
+template <template <class> class Test, class Op, class T, class S, class... Below>
+  requires(!IsStage<Op>)
+inline constexpr bool any_in_kernel<Test, Node<Op, T, S, Below...>> =
+    Test<Node<Op, T, S, Below...>>::value || (any_in_kernel<Test, open_t<Below>> || ...);
 
 }  // namespace segue::detail::inline SEGUE_TARGET
 

@@ -21,10 +21,10 @@ template <class N>
 bool is_same_value(const N& a, const N& b) {
   if constexpr (is_shared<op_t<N>>) {
     return a.op().value == b.op().value && a.op().vertex == b.op().vertex;
-  } else if constexpr (requires { a.op().strides; }) {
+  } else if constexpr (has_kind<op_t<N>, OpKind::tensor>) {
     return a.op().data == b.op().data && a.shape() == b.shape() &&
            std::ranges::equal(a.op().strides.items, b.op().strides.items);
-  } else if constexpr (requires { a.op().plan(); }) {
+  } else if constexpr (has_kind<op_t<N>, OpKind::plan>) {
     return &a.op().plan() == &b.op().plan();
   } else {
     return a.identity() != nullptr && a.identity() == b.identity();
@@ -32,24 +32,20 @@ bool is_same_value(const N& a, const N& b) {
 }
 
 /// Whether an `Unbroadcast` has anything to sum.
-template <class N>
-bool sums_repeats(const N& node) {
-  return node.shape() != operand<0>(node).shape();
-}
+bool sums_repeats(const auto& node) { return node.shape() != operand<0>(node).shape(); }
 
 template <class N>
 Outline::Item outline_item(const N& node) {
   using Op = op_t<N>;
   using T = typename N::value_type;
-  const auto role = IsStage<Op>      ? Outline::Role::stage
-                    : is_apply<Op>   ? Outline::Role::elementwise
-                    : keeps_rows<Op> ? Outline::Role::keeps_rows
-                                     : Outline::Role::other;
-  Outline::Item item{
-      node.name().operation, element_name<T>(), {nullptr, sizeof(T), node.extents(), {}}, node.identity(), role};
+  const auto role = IsStage<Op>                 ? Outline::Role::stage
+                    : is_apply<Op>              ? Outline::Role::elementwise
+                    : Op::properties.keeps_rows ? Outline::Role::keeps_rows
+                                                : Outline::Role::other;
+  Outline::Item item{node.name(), element_name<T>(), {nullptr, sizeof(T), node.extents(), {}}, node.identity(), role};
   if constexpr (is_shared<Op>) {
     item.footprint = node.op().value->footprint();
-  } else if constexpr (requires { node.op().strides; }) {
+  } else if constexpr (has_kind<Op, OpKind::tensor>) {
     item.footprint.data = node.op().data;
     item.footprint.strides = node.op().strides;
   }

@@ -9,18 +9,12 @@
 SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::fn {
 
-struct Add : OnPacks {
-  template <class V>
-  SEGUE_INLINE V operator()(const V& a, const V& b) const {
-    return simd::add(a, b);
-  }
+struct Add : WithBoundedSlope {
+  SEGUE_INLINE auto operator()(const auto& a, const auto& b) const { return simd::add(a, b); }
 };
 
-struct Subtract : OnPacks {
-  template <class V>
-  SEGUE_INLINE V operator()(const V& a, const V& b) const {
-    return simd::subtract(a, b);
-  }
+struct Subtract : WithBoundedSlope {
+  SEGUE_INLINE auto operator()(const auto& a, const auto& b) const { return simd::subtract(a, b); }
 };
 
 struct Multiply : OnPacks {
@@ -34,18 +28,12 @@ struct Multiply : OnPacks {
   }
 };
 
-struct Negate : OnPacks {
-  template <class V>
-  SEGUE_INLINE V operator()(const V& a) const {
-    return simd::negate(a);
-  }
+struct Negate : WithBoundedSlope {
+  SEGUE_INLINE auto operator()(const auto& a) const { return simd::negate(a); }
 };
 
 struct Square : OnPacks {
-  template <class V>
-  SEGUE_INLINE V operator()(const V& a) const {
-    return Multiply{}(a, a);
-  }
+  SEGUE_INLINE auto operator()(const auto& a) const { return Multiply{}(a, a); }
 };
 
 /// The divisor that makes the lowest integer overflow.
@@ -111,10 +99,7 @@ SEGUE_INLINE V remainder_of(const V& a, const V& b) {
 struct Modulo : OnPacks {
   static constexpr int weight = 2;
 
-  template <class V>
-  SEGUE_INLINE V operator()(const V& a, const V& b) const {
-    return remainder_of<true>(a, b);
-  }
+  SEGUE_INLINE auto operator()(const auto& a, const auto& b) const { return remainder_of<true>(a, b); }
 };
 
 /// `%` is C++'s for integers. For floats C++ has none, so it is NumPy's.
@@ -144,27 +129,21 @@ struct Abs : OnPacks {
 };
 
 struct Minimum : OnPacks {
-  template <class V>
-  SEGUE_INLINE V operator()(const V& a, const V& b) const {
-    return simd::minimum(a, b);
-  }
+  SEGUE_INLINE auto operator()(const auto& a, const auto& b) const { return simd::minimum(a, b); }
 };
 
 struct Maximum : OnPacks {
-  template <class V>
-  SEGUE_INLINE V operator()(const V& a, const V& b) const {
-    return simd::maximum(a, b);
-  }
+  SEGUE_INLINE auto operator()(const auto& a, const auto& b) const { return simd::maximum(a, b); }
 };
 
-struct Clamp : OnPacks {
+struct Clamp : WithBoundedSlope {
   template <class V>
   SEGUE_INLINE V operator()(const V& a, const V& low, const V& high) const {
     return simd::minimum(simd::maximum(a, low), high);
   }
 };
 
-struct Relu : OnPacks {
+struct Relu : WithBoundedSlope {
   template <class V>
   SEGUE_INLINE V operator()(const V& a) const {
     const V zero = simd::constant<V>(0);
@@ -180,17 +159,11 @@ struct LeakyRelu : OnPacks {
 };
 
 struct RealPart : OnPacks {
-  template <class T>
-  SEGUE_INLINE auto operator()(const T& a) const {
-    return a.real();
-  }
+  SEGUE_INLINE auto operator()(const auto& a) const { return a.real(); }
 };
 
 struct ImaginaryPart : OnPacks {
-  template <class T>
-  SEGUE_INLINE auto operator()(const T& a) const {
-    return a.imag();
-  }
+  SEGUE_INLINE auto operator()(const auto& a) const { return a.imag(); }
 };
 
 }  // namespace segue::detail::inline SEGUE_TARGET::fn

@@ -44,6 +44,13 @@ enum class Zeros {
   marked,    ///< It is an upstream, so its sign tells.
 };
 
+/// Whether `factor` leaves its term out, whatever the other factor is.
+template <class V>
+SEGUE_INLINE auto cuts_term(Zeros zeros, const V& factor) {
+  if (zeros == Zeros::computed) return simd::Like<bool, V>(false);
+  return zeros == Zeros::marked ? is_absent(factor) : factor == simd::constant<V>(0);
+}
+
 namespace fn {
 
 /// An upstream times a slope. The last on the way to a variable need not mark its zeros.
@@ -52,8 +59,7 @@ struct Chain : OnPacks {
   template <class V>
   SEGUE_INLINE V operator()(const V& upstream, const V& slope) const {
     auto is_cut = is_absent(upstream);
-    if constexpr (OfSlope == Zeros::constant) is_cut = is_cut || slope == simd::constant<V>(0);
-    if constexpr (OfSlope == Zeros::marked) is_cut = is_cut || is_absent(slope);
+    if constexpr (OfSlope != Zeros::computed) is_cut = is_cut || cuts_term(OfSlope, slope);
     const V product = simd::multiply(upstream, slope);
     if constexpr (Marks) return simd::select(is_cut, simd::constant<V>(absent()), as_computed(product));
     return simd::select(is_cut, simd::constant<V>(0), product);
@@ -71,7 +77,7 @@ struct ChainAtLength : OnPacks {
 };
 
 /// Makes the zeros of a user's upstream absent.
-struct MarkZeros : OnPacks {
+struct MarkZeros : WithBoundedSlope {
   template <class V>
   SEGUE_INLINE V operator()(const V& upstream) const {
     return simd::select(upstream == simd::constant<V>(0), simd::constant<V>(absent()), upstream);
@@ -87,11 +93,8 @@ struct MarkZerosLike : OnPacks {
 };
 
 /// Gives a gradient the zeros that a user expects.
-struct Unmark : OnPacks {
-  template <class V>
-  SEGUE_INLINE V operator()(const V& upstream) const {
-    return as_computed(upstream);
-  }
+struct Unmark : WithBoundedSlope {
+  SEGUE_INLINE auto operator()(const auto& upstream) const { return as_computed(upstream); }
 };
 
 /// An upstream that is known to have a constant `factor`, and so is absent where that is 0.
@@ -103,7 +106,7 @@ struct WithFactor : OnPacks {
 };
 
 /// Negates all but the zeros.
-struct Opposite : OnPacks {
+struct Opposite : WithBoundedSlope {
   template <class V>
   SEGUE_INLINE V operator()(const V& upstream) const {
     return simd::select(upstream == simd::constant<V>(0), upstream, simd::negate(upstream));
@@ -111,7 +114,7 @@ struct Opposite : OnPacks {
 };
 
 /// From `double` to `float`, where a tiny negative upstream must not become absent.
-struct Narrow : OnPacks {
+struct Narrow : WithBoundedSlope {
   template <class V>
   SEGUE_INLINE auto operator()(const V& upstream) const {
     const auto narrow = simd::convert<float>(upstream);
@@ -126,12 +129,11 @@ namespace reducers {
 /// A sum that is absent unless some term is not.
 template <class T>
 struct SumOfUpstreams : Sum<T> {
-  using Monoid = SumOfUpstreams;
-  static constexpr bool starts_at_zero = false;
-
   SEGUE_INLINE T identity() const { return static_cast<T>(absent()); }
-  SEGUE_INLINE T empty() const { return identity(); }
 };
+
+template <class T>
+inline constexpr bool only_adds<SumOfUpstreams<T>> = true;
 
 }  // namespace reducers
 }  // namespace segue::detail::inline SEGUE_TARGET

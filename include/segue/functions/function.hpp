@@ -4,6 +4,14 @@
 
 namespace segue::detail::inline SEGUE_TARGET {
 
+/// What an operation's rule multiplies an upstream by.
+enum class Slope {
+  zero,     ///< No gradient passes.
+  bounded,  ///< Something that is always finite.
+  any,
+  unknown,  ///< It runs a user's code, and has no rule.
+};
+
 /// The base of an element-wise function that is written on packs of any lane count.
 struct OnPacks {
   template <class T>
@@ -14,7 +22,19 @@ struct OnPacks {
   static constexpr int lane_bytes = 4;
   /// The size of its code, in units of about one load.
   static constexpr int weight = 0;
+  static constexpr Slope slope_kind = Slope::any;
 };
+
+struct WithBoundedSlope : OnPacks {
+  static constexpr Slope slope_kind = Slope::bounded;
+};
+
+namespace fn {
+
+/// The base of functions that only mark a place in the tree. They lower to their operand.
+struct Marker : WithBoundedSlope {};
+
+}  // namespace fn
 
 /// The base of an element-wise function that is called for one lane at a time.
 struct OnScalars : OnPacks {

@@ -7,48 +7,30 @@ SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET::fn {
 
 struct Equal : OnPacks {
-  template <class V>
-  SEGUE_INLINE auto operator()(const V& a, const V& b) const {
-    return a == b;
-  }
+  SEGUE_INLINE auto operator()(const auto& a, const auto& b) const { return a == b; }
 };
 
 struct NotEqual : OnPacks {
-  template <class V>
-  SEGUE_INLINE auto operator()(const V& a, const V& b) const {
-    return a != b;
-  }
+  SEGUE_INLINE auto operator()(const auto& a, const auto& b) const { return a != b; }
 };
 
 struct Less : OnPacks {
-  template <class V>
-  SEGUE_INLINE auto operator()(const V& a, const V& b) const {
-    return a < b;
-  }
+  SEGUE_INLINE auto operator()(const auto& a, const auto& b) const { return a < b; }
 };
 
 struct LessEqual : OnPacks {
-  template <class V>
-  SEGUE_INLINE auto operator()(const V& a, const V& b) const {
-    return a <= b;
-  }
+  SEGUE_INLINE auto operator()(const auto& a, const auto& b) const { return a <= b; }
 };
 
 struct Greater : OnPacks {
-  template <class V>
-  SEGUE_INLINE auto operator()(const V& a, const V& b) const {
-    return a > b;
-  }
+  SEGUE_INLINE auto operator()(const auto& a, const auto& b) const { return a > b; }
 };
 
 struct GreaterEqual : OnPacks {
-  template <class V>
-  SEGUE_INLINE auto operator()(const V& a, const V& b) const {
-    return a >= b;
-  }
+  SEGUE_INLINE auto operator()(const auto& a, const auto& b) const { return a >= b; }
 };
 
-struct OnStoredTypes : OnPacks {
+struct OnStoredTypes : WithBoundedSlope {
   static constexpr bool keeps_types = true;
 };
 
@@ -67,10 +49,7 @@ struct Or : OnStoredTypes {
 };
 
 struct Not : OnStoredTypes {
-  template <class V>
-  SEGUE_INLINE auto operator()(const V& a) const {
-    return !simd::convert<bool>(a);
-  }
+  SEGUE_INLINE auto operator()(const auto& a) const { return !simd::convert<bool>(a); }
 };
 
 struct Where : OnStoredTypes {
@@ -82,19 +61,32 @@ struct Where : OnStoredTypes {
 
 /// Every function's result is converted to its node's type, so a cast has nothing left to do.
 struct Cast : OnStoredTypes {
-  template <class V>
-  SEGUE_INLINE V operator()(const V& a) const {
-    return a;
-  }
+  SEGUE_INLINE auto operator()(const auto& a) const { return a; }
 };
 
-/// The base of functions that only mark a place in the tree. They lower to their operand.
-struct Marker {};
+/// The argument, with no slope.
+struct Frozen : Cast {
+  static constexpr Slope slope_kind = Slope::zero;
+};
+
+/// The first argument, with the slope of the second.
+struct WithSlopeOf : OnStoredTypes {
+  SEGUE_INLINE auto operator()(const auto& value, const auto& /*other*/) const { return value; }
+};
+
+/// The first argument. The second is there only to be broadcast against.
+struct Repeat : OnStoredTypes {
+  template <class V, class Mask>
+  SEGUE_INLINE V operator()(const V& value, const Mask& /*everywhere*/) const {
+    return value;
+  }
+};
 
 /// A user's function of plain values.
 template <class F>
 struct User : OnScalars {
   static constexpr bool keeps_types = true;
+  static constexpr Slope slope_kind = Slope::unknown;
   F function;
 
   template <class... T>

@@ -42,10 +42,7 @@ struct Length : Sqrt {
 };
 
 struct Log1p : Transcendental {
-  template <class V>
-  SEGUE_INLINE V operator()(const V& x) const {
-    return simd::log1p(x);
-  }
+  SEGUE_INLINE auto operator()(const auto& x) const { return simd::log1p(x); }
 };
 
 struct Rsqrt : OnPacks {
@@ -65,7 +62,7 @@ struct Sigmoid : Transcendental {
 };
 
 /// `x - peak`, where an infinite peak is no higher than itself, and minus infinity is below every peak.
-struct BelowPeak : OnPacks {
+struct BelowPeak : WithBoundedSlope {
   template <class V>
   SEGUE_INLINE V operator()(const V& x, const V& peak) const {
     const V gap = simd::select(x == peak, simd::constant<V>(0), V(x - peak));
@@ -83,24 +80,34 @@ struct ExpBelowPeak : Transcendental {
   }
 };
 
-/// A sum of such exponentials is 0 only if they all are. With 1 in its place, their shares are 0 and not NaN.
-struct OneForZero : OnPacks {
+/// 0 if the total is, as for a dropped entry of a softmax, or for the direction of a vector with no length.
+struct FractionOfTotal : OnPacks {
+  template <class V>
+  SEGUE_INLINE V operator()(const V& term, const V& total) const {
+    const V zero = simd::constant<V>(0);
+    return simd::select(total == zero, zero, simd::quotient(term, total));
+  }
+};
+
+/// A sum of such exponentials is 0 only if they all are. With 1 in its place, their fractions are 0 and not NaN.
+struct OneForZero : WithBoundedSlope {
   template <class V>
   SEGUE_INLINE V operator()(const V& total) const {
     return simd::select(total == simd::constant<V>(0), simd::constant<V>(1), total);
   }
 };
 
-#define SEGUE_ROUNDING_FUNCTION(Name, function)   \
-  struct Name : OnPacks {                         \
-    template <class V>                            \
-    SEGUE_INLINE V operator()(const V& x) const { \
-      if constexpr (Real<simd::element_of<V>>) {  \
-        return function(x);                       \
-      } else {                                    \
-        return x;                                 \
-      }                                           \
-    }                                             \
+#define SEGUE_ROUNDING_FUNCTION(Name, function)      \
+  struct Name : OnPacks {                            \
+    static constexpr Slope slope_kind = Slope::zero; \
+    template <class V>                               \
+    SEGUE_INLINE V operator()(const V& x) const {    \
+      if constexpr (Real<simd::element_of<V>>) {     \
+        return function(x);                          \
+      } else {                                       \
+        return x;                                    \
+      }                                              \
+    }                                                \
   };
 
 SEGUE_ROUNDING_FUNCTION(Floor, simd::floor)
@@ -108,10 +115,6 @@ SEGUE_ROUNDING_FUNCTION(Ceil, simd::ceil)
 SEGUE_ROUNDING_FUNCTION(Round, simd::nearbyint)
 
 #undef SEGUE_ROUNDING_FUNCTION
-
-/// Whether a function's slope is 0 wherever it has one.
-template <class F>
-inline constexpr bool is_flat = OneOf<F, Floor, Ceil, Round>;
 
 /// Integers take one lane at a time, since the steps of each depend on its exponent.
 struct Power : Transcendental {

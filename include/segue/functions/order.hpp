@@ -49,7 +49,7 @@ struct OrderKey : OnPacks {
   }
 };
 
-/// The point at the share `t` of the way from `a` to `b`. It is measured from the nearer end, as NumPy does, unless
+/// The point at the fraction `t` of the way from `a` to `b`. It is measured from the nearer end, as NumPy does, unless
 /// their distance is not finite.
 struct Between : OnPacks {
   template <class V>

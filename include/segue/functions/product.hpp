@@ -63,10 +63,7 @@ SEGUE_INLINE T unscaled(const Scaled<T>& number) {
 
 template <class Self, class T>
 struct ScaledProduct : Reducer<Self, T, T, Scaled<compute_t<T>>, Scaled<wide_t<T>>> {
-  static constexpr bool needs_no_count = true;
-
   SEGUE_INLINE Scaled<compute_t<T>> identity() const { return {compute_t<T>(1), 0}; }
-  SEGUE_INLINE T empty() const { return simd::convert<T>(identity().first); }
 
   template <class V>
   SEGUE_INLINE auto lift(const V& value) const {
@@ -79,7 +76,7 @@ struct ScaledProduct : Reducer<Self, T, T, Scaled<compute_t<T>>, Scaled<wide_t<T
   }
 
   template <class State>
-  SEGUE_INLINE T finish(const State& state, index_t /*count*/) const {
+  SEGUE_INLINE T finish(const State& state) const {
     return simd::convert<T>(unscaled<wide_t<T>>(simd::convert<Scaled<wide_t<T>>>(state)));
   }
 };
@@ -87,10 +84,7 @@ struct ScaledProduct : Reducer<Self, T, T, Scaled<compute_t<T>>, Scaled<wide_t<T
 /// Integers wrap.
 template <class T>
 struct Product : Accumulator<Product<T>, T> {
-  static constexpr bool needs_no_count = true;
-
   SEGUE_INLINE sum_t<T> identity() const { return 1; }
-  SEGUE_INLINE sum_t<T> empty() const { return 1; }
 
   template <class State>
   SEGUE_INLINE State combine(const State& a, const State& b) const {

@@ -2,7 +2,6 @@
 
 // A double's sign, class and exponent, read from its bits so that -ffast-math can assume nothing about them.
 
-#include <cstdint>
 #include <segue/core/bits.hpp>
 #include <segue/simd/scalar.hpp>
 

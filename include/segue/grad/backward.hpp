@@ -38,16 +38,25 @@ auto pull_back(const op::Apply<F>& apply, const W& way, const U& u, const Y& y) 
 template <class W>
 using WayWithin = Way<(W::marks || W::unmarks ? Marks::go_on : Marks::none)>;
 
-template <int I, class R, class W, class U, class Y>
-auto pull_back(const op::Fold<R>& fold, const W& /*way*/, const U& u, const Y& y) {
-  const auto segments = segments_of<WayWithin<W>>(y, op::AlongAxis<Y::rank>{}, y.shape());
-  return W::handed_on(pull_back(fold.reducer, segments, u, y, operand<0>(y)));
+template <class W, class By, class U, class Y>
+auto pull_back_reduction(const By& by, const U& u, const Y& y) {
+  const auto segments = segments_of<WayWithin<W>>(y, by, y.shape());
+  if constexpr (requires { pull_back(y.op().reducer, segments, u, y, operand<0>(y)); }) {
+    return W::handed_on(pull_back(y.op().reducer, segments, u, y, operand<0>(y)));
+  } else {
+    static_assert(never<U>, "segue::vjp: a reducer needs a pull_back(reducer, segments, u, y, a) of its own");
+    return operand<0>(y);
+  }
+}
+
+template <int I, class R, int Axis, class W, class U, class Y>
+auto pull_back(const op::Fold<R, Axis>& /*op*/, const W& /*way*/, const U& u, const Y& y) {
+  return pull_back_reduction<W>(op::AlongAxis<Axis>{}, u, y);
 }
 
 template <int I, class R, class By, class W, class U, class Y>
 auto pull_back(const op::Reduce<R, By>& reduce, const W& /*way*/, const U& u, const Y& y) {
-  return W::handed_on(
-      pull_back(reduce.reducer, segments_of<WayWithin<W>>(y, reduce.by, y.shape()), u, y, operand<0>(y)));
+  return pull_back_reduction<W>(reduce.by, u, y);
 }
 
 /// The segments of a stage whose result has a row for each entry.
@@ -71,13 +80,19 @@ auto pull_back(const op::Softmax<By>& softmax, const W& /*way*/, const U& u, con
 /// An entry adds to the results from its own on, so its gradient is the scan of the upstream the other way.
 template <int I, class R, class By, class W, class U, class Y>
 auto pull_back(const op::Scan<R, By>& scan, const W& /*way*/, const U& u, const Y& y) {
-  const op::Scan<typename W::template Sum<element_t<U>>, By> back{
-      {}, {}, scan.by, scan.is_exclusive, !scan.is_reversed};
+  const op::Scan<typename W::template Sum<element_t<U>>, By> back{{}, scan.by, scan.is_exclusive, !scan.is_reversed};
   if constexpr (Y::operand_count == 2) {
     return segments_within<W>(y).without_dropped(make_node<element_t<U>>(y.name(), back, y.shape(), u, operand<1>(y)));
   } else {
     return make_node<element_t<U>>(y.name(), back, y.shape(), u);
   }
+}
+
+/// What the rule gets as its upstream, for each operand. An operation overloads it if their gradients have work in
+/// common.
+template <class V, class Op, class U, class Y>
+U for_all_operands(const Op& /*op*/, const U& u, const Y& /*y*/) {
+  return u;
 }
 
 /// Where a walk has ended, with the upstream there.
@@ -90,11 +105,18 @@ struct Arrival {
 template <class V, template <class> class Ends, class N, class U>
 auto arrivals(const N& node, const U& upstream);
 
+template <int I, class W, class U, class N>
+concept HasRule =
+    !IsStage<op_t<N>> || requires(const W& way, const U& u, const N& y) { pull_back<I>(y.op(), way, u, y); };
+
 template <class V, template <class> class Ends, unsigned Reached, class N, class U>
 auto arrivals_through(const N& node, const U& upstream) {
   constexpr int first = std::countr_zero(Reached);
   constexpr unsigned rest = Reached & (Reached - 1);
-  if constexpr (rest == 0) {
+  if constexpr (!HasRule<first, WayTo<V, N, first>, U, N>) {
+    static_assert(never<U>, "segue::vjp: a stage needs pull_back<I>(op, way, u, y)");
+    return hana::make_tuple();
+  } else if constexpr (rest == 0) {
     return arrivals<V, Ends>(operand<first>(node), pull_back<first>(node.op(), WayTo<V, N, first>{}, upstream, node));
   } else {
     return hana::concat(arrivals_through<V, Ends, Reached - rest>(node, upstream),
@@ -109,8 +131,11 @@ auto arrivals(const N& node, const U& upstream) {
     return hana::make_tuple();
   } else if constexpr (Ends<N>::value) {
     return hana::make_tuple(Arrival<N, U>{&node, upstream});
+  } else if constexpr (joins_paths<V, Ends, N>) {
+    return arrivals<V, Ends>(operand<0>(operand<std::countr_zero(reached_operands<V, N>)>(node)),
+                             joined_gradient<V>(upstream, node, node.operands()));
   } else {
-    return arrivals_through<V, Ends, reached_operands<V, N>>(node, upstream);
+    return arrivals_through<V, Ends, reached_operands<V, N>>(node, for_all_operands<V>(node.op(), upstream, node));
   }
 }
 

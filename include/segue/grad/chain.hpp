@@ -20,10 +20,7 @@ struct SigmoidSlope : OnPacks {
 
 /// Whether `a` is the extreme of its segment.
 struct EqualOrNan : OnPacks {
-  template <class V>
-  SEGUE_INLINE auto operator()(const V& a, const V& extreme) const {
-    return a == extreme || simd::is_nan(a);
-  }
+  SEGUE_INLINE auto operator()(const auto& a, const auto& extreme) const { return a == extreme || simd::is_nan(a); }
 };
 
 /// Marks a slope whose own gradient would be wrong.
@@ -31,38 +28,28 @@ struct FirstOrderOnly : Marker {};
 
 }  // namespace fn
 
-/// `cast<T>`, but nothing at all if `x` has that type.
-template <class T, class X>
-constexpr auto cast_unless_same(const X& x) {
-  if constexpr (std::is_same_v<element_t<X>, T>) {
-    return x;
-  } else {
-    return cast<T>(x);
-  }
-}
-
 /// Gradients of 16-bit values travel as `float`, and are rounded once, where they reach the variable.
 template <class X>
-constexpr auto in_gradient_type(const X& x) {
+SEGUE_ANYWHERE auto in_gradient_type(const X& x) {
   return cast_unless_same<gradient_t<element_t<X>>>(x);
 }
 
 template <class F, class Upstream, class... Others>
-constexpr auto on_upstream(const Upstream& upstream, const Others&... others) {
-  return apply_alike<element_t<Upstream>, F>({"chain", "MulNoNan"}, upstream, others...);
+SEGUE_ANYWHERE auto on_upstream(const Upstream& upstream, const Others&... others) {
+  return apply_alike<element_t<Upstream>, F>("chain", upstream, others...);
 }
 
 /// `upstream * slope`, but absent where the upstream is.
-template <Zeros OfSlope = Zeros::computed, class Upstream, class Slope>
-constexpr auto chain(const Upstream& upstream, const Slope& slope) {
+template <Zeros OfSlope = Zeros::computed, class Upstream, class Factor>
+SEGUE_ANYWHERE auto chain(const Upstream& upstream, const Factor& slope) {
   return on_upstream<fn::Chain<OfSlope>>(upstream, slope);
 }
 
 /// The upstream for an operand whose gradient has the type `T`.
 template <class T, class Upstream>
-constexpr auto cast_upstream(const Upstream& upstream) {
+SEGUE_ANYWHERE auto cast_upstream(const Upstream& upstream) {
   if constexpr (sizeof(T) < sizeof(element_t<Upstream>)) {
-    return apply_alike<T, fn::Narrow>({"cast", "Cast"}, upstream);
+    return apply_alike<T, fn::Narrow>("cast", upstream);
   } else {
     return cast_unless_same<T>(upstream);
   }
@@ -81,11 +68,11 @@ auto with_marked_zeros(const N& node) {
 /// Unlike `-upstream`, it has no -0.
 template <class Upstream>
 auto subtracted_from_zero(const Upstream& upstream) {
-  return apply_alike<element_t<Upstream>, fn::Subtract>({"negative", "Neg"}, 0, upstream);
+  return apply_alike<element_t<Upstream>, fn::Subtract>("negative", 0, upstream);
 }
 
 template <class Upstream>
-constexpr auto unmarked(const Upstream& upstream) {
+SEGUE_ANYWHERE auto unmarked(const Upstream& upstream) {
   return on_upstream<fn::Unmark>(upstream);
 }
 
@@ -109,8 +96,11 @@ enum class Marks {
 
 /// What a rule is told of the operand that it passes an upstream to. `others` is not 0 if another operand depends
 /// on the variables too. For tensors it is a compile-time constant, with a bit for each such operand.
-template <Marks M, class Others = std::true_type>
+template <Marks M, class Others = std::true_type, bool Transposes = false>
 struct Way {
+  /// Whether this is the way through a gradient to its upstream. Its slopes do not depend on that, and yet are no
+  /// constants, so their zeros keep their meaning.
+  static constexpr bool transposes = Transposes;
   static constexpr bool marks = M == Marks::go_on;
   static constexpr bool unmarks = M == Marks::end_here;
 
@@ -123,7 +113,7 @@ struct Way {
   SEGUE_FUNCTION static constexpr double nothing() { return marks ? absent() : 0; }
 
   template <class Upstream>
-  static constexpr auto opposite(const Upstream& upstream) {
+  static SEGUE_ANYWHERE auto opposite(const Upstream& upstream) {
     if constexpr (M == Marks::none) {
       return subtracted_from_zero(upstream);
     } else {
@@ -132,8 +122,8 @@ struct Way {
   }
 
   /// `chain`, for a slope that is made of the other operands.
-  template <class Upstream, class Slope>
-  constexpr auto times(const Upstream& upstream, const Slope& slope) const {
+  template <class Upstream, class Factor>
+  SEGUE_ANYWHERE auto times(const Upstream& upstream, const Factor& slope) const {
     if constexpr (std::is_same_v<Others, bool>) {
       return others ? chain(upstream, slope) : chain<Zeros::constant>(upstream, slope);
     } else {
@@ -143,7 +133,7 @@ struct Way {
 
   /// Says that a gradient has a factor that is made of the other operands.
   template <class Gradient, class Factor>
-  constexpr auto with_factor(const Gradient& gradient, [[maybe_unused]] const Factor& factor) const {
+  SEGUE_ANYWHERE auto with_factor(const Gradient& gradient, [[maybe_unused]] const Factor& factor) const {
     if constexpr (std::is_same_v<Others, bool>) {
       return others ? gradient : on_upstream<fn::WithFactor>(gradient, factor);
     } else if constexpr (Others::value == 0) {

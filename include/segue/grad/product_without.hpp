@@ -24,12 +24,12 @@ struct Factors : ScaledProduct<Factors, double> {
 
 template <class T>
 struct FractionOfProduct : Factors {
-  SEGUE_INLINE T finish(const Scaled<T>& state, index_t /*count*/) const { return state.first; }
+  SEGUE_INLINE T finish(const Scaled<T>& state) const { return state.first; }
 };
 
 template <class T>
 struct ExponentOfProduct : Factors {
-  SEGUE_INLINE T finish(const Scaled<T>& state, index_t /*count*/) const { return state.second; }
+  SEGUE_INLINE T finish(const Scaled<T>& state) const { return state.second; }
 };
 
 }  // namespace reducers

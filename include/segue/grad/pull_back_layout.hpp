@@ -9,7 +9,7 @@
 
 namespace segue::detail::inline SEGUE_TARGET {
 
-inline constexpr Name sum_name{"sum", "Sum"};
+inline constexpr Name sum_name = "sum";
 
 /// Sums along each axis for which `IsSummed{}(axis)`, from `Axis` on, and keeps it with extent 1.
 template <class W, class IsSummed, int Axis = 0, class U>
@@ -18,7 +18,7 @@ auto sum_keeping_axes(const U& u) {
     return u;
   } else if constexpr (IsSummed{}(Axis)) {
     auto total = dense_node<W::template Sum, Axis>(sum_name, u);
-    return sum_keeping_axes<W, IsSummed, Axis + 1>(insert_axis<Axis>({"expand_dims", "ExpandDims"}, total, fixed<1>));
+    return sum_keeping_axes<W, IsSummed, Axis + 1>(insert_axis<Axis>("expand_dims", total, fixed<1>));
   } else {
     return sum_keeping_axes<W, IsSummed, Axis + 1>(u);
   }
@@ -68,16 +68,6 @@ const auto& before_unbroadcast(const U& u) {
   }
 }
 
-/// Which of `Axes` is `axis`.
-template <int... Axes>
-constexpr int position_among(int axis) {
-  const Array<int, sizeof...(Axes)> axes{Axes...};
-  for (int i = 0; i < static_cast<int>(sizeof...(Axes)); ++i) {
-    if (axes[i] == axis) return i;
-  }
-  return no_axis;
-}
-
 template <class S, int... Axes>
 struct IsRepeated {
   constexpr bool operator()(int axis) const {
@@ -101,13 +91,12 @@ auto pull_back(op::Arrange<Axes...> /*op*/, const W& /*way*/, const U& u, const 
 
 template <int I, class W, class U, class Y>
 auto pull_back(op::Unbroadcast /*op*/, const W& /*way*/, const U& u, const Y& y) {
-  return apply_node<element_t<U>>({"broadcast", "BroadcastTo"}, fn::Add{}, u,
-                                  full<element_t<U>>(operand<0>(y).shape(), absent()));
+  return apply_node<element_t<U>>("broadcast", fn::Add{}, u, full<element_t<U>>(operand<0>(y).shape(), absent()));
 }
 
 template <class U, class S>
 auto switched(bool is_on, const U& u, const S& shape) {
-  return make_node<element_t<U>>({is_on ? "identity" : "unused", "Identity"}, op::Switch{is_on}, shape, u);
+  return make_node<element_t<U>>(is_on ? "identity" : "unused", op::Switch{is_on}, shape, u);
 }
 
 template <int I, class W, class U, class Y>
@@ -125,28 +114,14 @@ auto pull_back(op::Slice<Axis> slice, const W& /*way*/, const U& u, const Y& y) 
   const auto padding = [&](index_t length) {
     return full<element_t<U>>(replace_axes<Axis, 1>(y.shape(), shape(length)), W::nothing());
   };
-  return concat_node<Axis>({"pad", "Pad"}, padding(slice.begin), u,
+  return concat_node<Axis>("pad", padding(slice.begin), u,
                            padding(operand<0>(y).extent(Axis) - slice.begin - y.extent(Axis)));
 }
 
 template <int I, int Axis, class W, class U, class Y>
 auto pull_back(op::Concat<Axis> /*op*/, const W& /*way*/, const U& u, const Y& y) {
-  return W::handed_on(slice_node<Axis>(u, I == 0 ? 0 : operand<0>(y).extent(Axis), operand<I>(y).extent(Axis)));
-}
-
-/// Swaps the first `Before` axes, as a block, with the `Count` after them.
-template <int Before, int Count, class U>
-auto swap_leading(const U& u) {
-  if constexpr (Before == 0) {
-    return u;
-  } else {
-    const auto front = join_axes(drop_axes<Before>(take_axes<Before + Count>(u.shape())), take_axes<Before>(u.shape()));
-    const auto result_shape = replace_axes<0, Before + Count>(u.shape(), front);
-    return [&]<int... A>(std::integer_sequence<int, A...>) {
-      return arrange_node<(A < Before ? A + Count : (A < Before + Count ? A - Before : A))...>(
-          {"transpose", "Transpose"}, u, result_shape);
-    }(std::make_integer_sequence<int, U::rank>{});
-  }
+  return W::handed_on(
+      slice_node<Axis>(u, I == 0 ? 0 : operand<0>(y).extent(Axis), extent_at<Axis>(operand<I>(y).shape())));
 }
 
 /// Reading by index pulls back to reducing by index. A plan brings its grouping along.
@@ -155,8 +130,8 @@ auto pull_back(const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, cons
   const auto& table = operand<0>(y);
   const auto& indices = operand<1>(y);
   constexpr int index_axes = rank_of<decltype(indices)> - (AreTuples ? 1 : 0);
-  const Name name{"gather_grad", "UnsortedSegmentSum"};
-  auto rows = merge_leading<index_axes>(swap_leading<Axis, index_axes>(u));
+  constexpr Name name = "gather_grad";
+  auto rows = merge_leading<index_axes>(swap_axes<0, Axis, index_axes>(u));
   const index_t cells = product(table.extents(), Axis, Axis + Count);
 
   if constexpr (AreTuples) {
@@ -174,7 +149,7 @@ auto pull_back(const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, cons
     const auto result_shape = replace_axes<0, 1>(rows.shape(), shape(cells));
     auto sums = reduce_node(name, typename W::template Sum<element_t<U>>{}, by, result_shape, rows,
                             merge_leading<index_axes>(indices));
-    return swap_leading<(Axis > 0 ? 1 : 0), Axis>(sums);
+    return swap_axes<0, (Axis > 0 ? 1 : 0), Axis>(sums);
   }
 }
 

@@ -5,11 +5,11 @@
 
 #include <segue/grad/chain.hpp>
 #include <segue/grad/product_without.hpp>
-#include <segue/grad/variable.hpp>
 #include <segue/ops/dense.hpp>
 #include <segue/ops/generators.hpp>
 #include <segue/ops/math.hpp>
 #include <segue/ops/operators.hpp>
+#include <segue/ops/variable.hpp>
 
 SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET {
@@ -39,7 +39,7 @@ struct StageSegments {
     if constexpr (W::marks && (By::policy == BadIndex::skip || By::policy == BadIndex::planned)) {
       const auto& ids = operand<1>(stage);
       const auto is_kept = rows_node<By::policy>(stage.name(), "ids", full(segue::shape(by.segments), true), ids);
-      return where(arrange_node<0>({"broadcast", "BroadcastTo"}, is_kept, entries.shape()), entries, absent());
+      return where(arrange_node<0>("broadcast", is_kept, entries.shape()), entries, absent());
     } else {
       return entries;
     }
@@ -56,7 +56,7 @@ struct StageSegments {
     auto counts = reduce_node(stage.name(), reducers::Sum<index_t>{}, by, segue::shape(by.segments),
                               ones<index_t>(ids.shape()), ids);
     auto of_entry = rows_node<By::policy>(stage.name(), "ids", 1 / cast<compute_t<T>>(counts), ids);
-    return arrange_node<0>({"broadcast", "BroadcastTo"}, of_entry, operand<0>(stage).shape());
+    return arrange_node<0>("broadcast", of_entry, operand<0>(stage).shape());
   }
 };
 
@@ -79,7 +79,7 @@ struct StageRuns {
     if constexpr (IsStage<op_t<N>>) {
       return reduce_node(stage.name(), R<element_t<Entries>>{}, By{}, stage.shape(), entries);
     } else {
-      return dense_node<R, -1>(stage.name(), entries);
+      return fold<R>(By{}, entries);
     }
   }
 
@@ -89,6 +89,11 @@ struct StageRuns {
   }
 
  private:
+  template <template <class> class R, int Axis, class Entries>
+  auto fold(op::AlongAxis<Axis> /*by*/, const Entries& entries) const {
+    return dense_node<R, Axis>(stage.name(), entries);
+  }
+
   template <class Values>
   auto spread(op::OverEverything /*by*/, const Values& values) const {
     return repeat_scalar(values, operand<0>(stage).shape());
@@ -96,13 +101,13 @@ struct StageRuns {
 
   template <int Axis, class Values>
   auto spread(op::AlongAxis<Axis> /*by*/, const Values& values) const {
-    return insert_axis<Axis>({"broadcast", "BroadcastTo"}, values, extent_at<Axis>(operand<0>(stage).shape()));
+    return insert_axis<Axis>("broadcast", values, extent_at<Axis>(operand<0>(stage).shape()));
   }
 };
 
 template <class W, class N, class By, class S>
 auto segments_of(const N& stage, const By& by, const S& shape) {
-  if constexpr (requires { by.segments; }) {
+  if constexpr (N::operand_count == 2) {
     return StageSegments<W, N, By, S>{stage, by, shape};
   } else {
     return StageRuns<W, N, By>{stage};
@@ -111,34 +116,35 @@ auto segments_of(const N& stage, const By& by, const S& shape) {
 
 // For `y = reduce(a)` with the upstream `u`, `pull_back(reducer, segments, u, y, a)` is the gradient of `a`.
 
-template <class T, class G, class U, class Y, class A>
-auto pull_back(const reducers::Sum<T>& /*reducer*/, const G& segments, const U& u, const Y& /*y*/, const A& /*a*/) {
+template <class R, class G, class U, class Y, class A>
+  requires reducers::Is<R, reducers::Sum> || reducers::Is<R, reducers::SumOfUpstreams>
+auto pull_back(const R& /*reducer*/, const G& segments, const U& u, const Y& /*y*/, const A& /*a*/) {
   return segments.spread(u);
 }
 
-template <class T, class G, class U, class Y, class A>
-auto pull_back(const reducers::Mean<T>& /*reducer*/, const G& segments, const U& u, const Y& /*y*/, const A& /*a*/) {
+template <reducers::Is<reducers::Mean> R, class G, class U, class Y, class A>
+auto pull_back(const R& /*reducer*/, const G& segments, const U& u, const Y& /*y*/, const A& /*a*/) {
   return segments.spread(u) * segments.inverse_count();
 }
 
-template <class T, class G, class U, class Y, class A>
-auto pull_back(const reducers::SumOverRoot<T>& /*reducer*/, const G& segments, const U& u, const Y& /*y*/,
-               const A& /*a*/) {
+template <reducers::Is<reducers::SumOverRoot> R, class G, class U, class Y, class A>
+auto pull_back(const R& /*reducer*/, const G& segments, const U& u, const Y& /*y*/, const A& /*a*/) {
   return segments.spread(u) * sqrt(segments.inverse_count());
 }
 
-/// Tied winners share evenly, and a NaN is a winner.
-template <class T, reducers::Towards Side, class G, class U, class Y, class A>
-auto pull_back(const reducers::Extreme<T, Side>& /*reducer*/, const G& segments, const U& u, const Y& y, const A& a) {
-  const auto wins = apply_node<bool>({"wins", "Equal"}, fn::EqualOrNan{}, a, segments.spread(y));
-  const auto ties = segments.template reduce<reducers::Sum>(cast<compute_t<T>>(wins));
+/// Tied winners split it evenly, and a NaN is a winner.
+template <class R, class G, class U, class Y, class A>
+  requires reducers::picks_extreme<R>
+auto pull_back(const R& /*reducer*/, const G& segments, const U& u, const Y& y, const A& a) {
+  const auto wins = apply_node<bool>("wins", fn::EqualOrNan{}, a, segments.spread(y));
+  const auto ties = segments.template reduce<reducers::Sum>(cast<compute_t<element_t<A>>>(wins));
   return where(wins, segments.spread(u / ties), G::Way::nothing());
 }
 
 /// The product of the other entries, as the whole product over the entry.
-template <class T, class G, class U, class Y, class A>
-auto pull_back(const reducers::Product<T>& /*reducer*/, const G& segments, const U& u, const Y& /*y*/, const A& a) {
-  const Name name{"product_of_others", "Identity"};
+template <reducers::Is<reducers::Product> R, class G, class U, class Y, class A>
+auto pull_back(const R& /*reducer*/, const G& segments, const U& u, const Y& /*y*/, const A& a) {
+  constexpr Name name = "product_of_others";
   const auto factors = cast_unless_same<double>(a);
   const auto others =
       apply_node<element_t<U>>(name, fn::ProductWithout{}, factors,
@@ -158,27 +164,26 @@ auto unrounded([[maybe_unused]] const G& segments, [[maybe_unused]] const Y& y, 
 }
 
 /// The softmax. It is normalised again, since the rounding of a large `y` would show in every term.
-template <class T, class G, class U, class Y, class A>
-auto pull_back(const reducers::LogSumExp<T>& /*reducer*/, const G& segments, const U& u, const Y& y, const A& a) {
+template <reducers::Is<reducers::LogSumExp> R, class G, class U, class Y, class A>
+auto pull_back(const R& /*reducer*/, const G& segments, const U& u, const Y& y, const A& a) {
   const auto peak = unrounded<reducers::LogSumExp>(segments, y, a);
-  const auto term = apply_node<element_t<U>>({"exp", "Exp"}, fn::ExpBelowPeak{}, in_gradient_type(a),
-                                             segments.spread(stop_gradient(peak)));
-  const auto total =
-      apply_node<element_t<U>>({"total", "Identity"}, fn::OneForZero{}, segments.template reduce<reducers::Sum>(term));
+  const auto term =
+      apply_node<element_t<U>>("exp", fn::ExpBelowPeak{}, in_gradient_type(a), segments.spread(stop_gradient(peak)));
+  const auto total = apply_node<element_t<U>>("total", fn::OneForZero{}, segments.template reduce<reducers::Sum>(term));
   return chain(segments.spread(chain(u, 1 / total)), term);
 }
 
-template <class T, class G, class U, class Y, class A>
-auto pull_back(const reducers::Variance<T>& /*reducer*/, const G& segments, const U& u, const Y& /*y*/, const A& a) {
+template <reducers::Is<reducers::Variance> R, class G, class U, class Y, class A>
+auto pull_back(const R& /*reducer*/, const G& segments, const U& u, const Y& /*y*/, const A& a) {
   const auto values = in_gradient_type(a);
   const auto centred = values - segments.spread(segments.template reduce<reducers::Mean>(values));
   return chain(segments.spread(u), centred * (2 * segments.inverse_count()));
 }
 
-template <class T, class G, class U, class Y, class A>
-auto pull_back(const reducers::Deviation<T>& /*reducer*/, const G& segments, const U& u, const Y& y, const A& a) {
+template <reducers::Is<reducers::Deviation> R, class G, class U, class Y, class A>
+auto pull_back(const R& /*reducer*/, const G& segments, const U& u, const Y& y, const A& a) {
   const auto root = unrounded<reducers::Deviation>(segments, y, a);
-  return pull_back(reducers::Variance<T>{}, segments, chain(u, where(root == 0, 0, 0.5 / root)), y, a);
+  return pull_back(reducers::Variance<element_t<A>>{}, segments, chain(u, where(root == 0, 0, 0.5 / root)), y, a);
 }
 
 template <class G, class U, class Y>

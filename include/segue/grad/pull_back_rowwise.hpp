@@ -1,105 +1,102 @@
 #pragma once
 
-// The gradient of a `rowwise` is another, whose function calls the first on numbers that carry slopes.
+// The gradient of a `rowwise` is another. One call gives the gradients of all its operands, side by side.
 
-#include <cstddef>
-#include <segue/grad/pull_back_elementwise.hpp>
+#include <bit>
+#include <segue/grad/entry_gradient.hpp>
 #include <segue/grad/pull_back_layout.hpp>
+#include <segue/grad/slopes.hpp>
 #include <segue/ops/rowwise.hpp>
 #include <tuple>
-#include <utility>
 
-SEGUE_BEGIN_PRECISE
 namespace segue::detail::inline SEGUE_TARGET {
 
-// rows/apply.hpp finds these two when it is compiled for numbers with slopes.
+template <class V, class F, int... Lengths, class U, class Y, int... J, class... X>
+auto gradients_of_entries(const op::Rowwise<F, Lengths...>& rowwise, const U& u, const Y& y,
+                          const Operands<std::integer_sequence<int, J...>, X...>& x) {
+  constexpr unsigned wanted = reached_operands<V, Y>;
+  using Function = EntryGradient<F, wanted, (has_slope_below<V, X> || ...)>;
+  using T = std::conditional_t<((reaches<V, X> && std::is_same_v<element_t<X>, double>) || ...), double, float>;
+  constexpr bool is_joint = !std::has_single_bit(wanted);
+  constexpr int length = ((reaches<V, X> ? simd::widest(Lengths, is_joint ? 1 : 0) : 0) + ...);
+  return make_node<T>("rowwise_grad", op::Rowwise<Function, row_length<Y>, Lengths...>{{{}, rowwise.function}},
+                      entries_shape<length>(extent_at<0>(y.shape())), u, in_slot<J>(x)...);
+}
 
-/// What argument `I` of `y = f(x...)` adds to its slopes.
-template <int I, class F, class Argument, class Y, class... X>
-SEGUE_INLINE auto slopes_after(std::integral_constant<int, I> /*position*/, [[maybe_unused]] const F& f,
-                               const Argument& argument, bool others_vary, const Y& y, const X&... x) {
-  const Way<Marks::go_on, bool> way{others_vary};
-  if constexpr (std::is_same_v<F, fn::Sqrt>) {
-    return pull_back_widened<I>(fn::Length{{}, argument.is_smooth}, way, argument.slopes, y, x...);
+template <class V, class F, int... Lengths, class U, class Y>
+auto for_all_operands(const op::Rowwise<F, Lengths...>& rowwise, const U& u, const Y& y) {
+  auto all = gradients_of_entries<V>(rowwise, u, y, y.operands());
+  if constexpr (std::has_single_bit(reached_operands<V, Y>)) {
+    return all;
   } else {
-    return pull_back_widened<I>(f, way, argument.slopes, y, x...);
+    return make_node<element_t<decltype(all)>>(all.name(), op::Once{}, all.shape(), all);
   }
 }
 
-template <class Slopes, class Y>
-SEGUE_INLINE auto slopes_after_cast(const Slopes& slopes, const Y& /*y*/) {
-  return cast_upstream<gradient_t<element_t<Y>>>(slopes);
-}
+/// The type of the first operand that a gradient flows into.
+template <class V, class N>
+using first_reached_t =
+    std::remove_cvref_t<decltype(operand<std::countr_zero(reached_operands<V, N>)>(std::declval<N>()))>;
 
-/// A number with slopes along `Directions` directions: 1 along `direction`, if that is one of them, and otherwise
-/// absent.
-template <int Directions, class T, class W, int... Inner>
-SEGUE_INLINE auto seeded(const EntryNumber<T, W, Inner...>& x, [[maybe_unused]] int direction, bool varies) {
-  EntryNumber<T, W, Directions, Inner...> result(x);
-  result.varies = varies;
-  if constexpr (Real<T>) {
-    SEGUE_UNROLL
-    for (int d = 0; d < Directions; ++d) result.slopes[d] = simd::select(d == direction, 1.0, absent());
+/// Several gathers of the variable's rows, as of an element's corners, count as one gather. So one scatter takes all
+/// their gradients, which are never stored. A plan would lose its grouping by that.
+template <class V, template <class> class Ends, class F, int... Lengths, class T, class S, class... X>
+  requires(V::count == 1 && (int{reaches<V, open_t<X>>} + ...) > 1)
+inline constexpr bool joins_paths<V, Ends, Node<op::Rowwise<F, Lengths...>, T, S, X...>> = [] {
+  using Gather = first_reached_t<V, Node<op::Rowwise<F, Lengths...>, T, S, X...>>;
+  if constexpr (gathers_rows_of<V, Gather> && !Ends<Gather>::value) {
+    return op_t<Gather>::policy != BadIndex::planned && rank_of<decltype(operand<1>(std::declval<Gather>()))> == 1 &&
+           ((!reaches<V, open_t<X>> || std::is_same_v<open_t<X>, Gather>) && ...);
   }
-  return result;
-}
+  return false;
+}();
 
-/// Number `k` of the row has the direction `first + k`.
-template <int Directions, class N, int Length>
-SEGUE_INLINE auto seeded(const EntryRow<N, Length>& x, int first, bool varies) {
-  EntryRow<decltype(seeded<Directions>(x[0], 0, varies)), Length> result;
-  SEGUE_UNROLL
-  for (int k = 0; k < Length; ++k) result[k] = seeded<Directions>(x[k], first + k, varies);
-  return result;
-}
-
-/// Takes the upstream and the arguments of `F`, and gives the gradient of argument `I` on the way `W`.
-template <class F, int I, class W, class Positions>
-struct RowPullBack;
-
-template <class F, int I, class W, int... J>
-struct RowPullBack<F, I, W, std::integer_sequence<int, J...>> {
-  F function;
-
-  template <class U, class... X>
-  SEGUE_INLINE auto operator()(const U& u, const X&... x) const {
-    using Gradient =
-        decltype(in_gradient_type(std::declval<std::tuple_element_t<static_cast<std::size_t>(I), std::tuple<X...>>>()));
-    // More directions at once would not fit the registers, so a longer row takes several calls.
-    constexpr int max_directions = 4;
-    constexpr int count = count_of<Gradient>;
-    constexpr auto directions = static_cast<int>(ceil_div(count, ceil_div(count, max_directions)));
-
-    using Term = fn::Chain<Zeros::marked, W::marks>;
-    constexpr unsigned others = decltype(W::others)::value;
-
-    Gradient gradient;
-    for (int first = 0; first < count; first += directions) {
-      if constexpr (directions < count) simd::keep_loop(first);
-      const auto y =
-          function(seeded<directions>(x, J == I ? -first : directions, J == I || (others & (1U << J)) != 0)...);
-      auto slopes = on_upstream<Term>(item_at(u, 0), item_at(y, 0).slopes);
-      SEGUE_UNROLL
-      for (int k = 1; k < count_of<U>; ++k) slopes += on_upstream<Term>(item_at(u, k), item_at(y, k).slopes);
-      SEGUE_UNROLL
-      for (int d = 0; d < directions; ++d) {
-        if (first + d < count) item_at(gradient, first + d) = cast_upstream<element_t<Gradient>>(slopes[d]);
-      }
+template <class V, class U, class Y, int... J, class... X>
+auto joined_gradient(const U& u, const Y& y, const Operands<std::integer_sequence<int, J...>, X...>& x) {
+  const auto indices_of = []<class N>([[maybe_unused]] const N& below) {
+    if constexpr (reaches<V, N>) {
+      return std::tuple(insert_axis<1>("expand_dims", operand<1>(below), fixed<1>));
+    } else {
+      return std::tuple();
     }
-    return gradient;
-  }
-};
+  };
+  const auto indices = std::apply([](const auto&... each) { return concat_node<1>("stack", each...); },
+                                  std::tuple_cat(indices_of(in_slot<J>(x))...));
+  const auto& first = operand<std::countr_zero(reached_operands<V, Y>)>(y);
+  const auto all =
+      rows_node<op_t<first_reached_t<V, Y>>::policy>(first.name(), first.op().argument, operand<0>(first), indices);
+  return pull_back<0>(all.op(), Way<Marks::none>{},
+                      reshape_node<0>(gradients_of_entries<V>(y.op(), u, y, x), all.shape()), all);
+}
 
-template <int I, class F, int... Lengths, class W, class U, class Y>
-auto pull_back(const op::Rowwise<F, Lengths...>& rowwise, const W& /*way*/, const U& u, const Y& y) {
+/// The columns of `all` that belong to operand `I`. The bits of `Others` tell which other operands have some.
+template <int I, unsigned Others, int... Lengths, class All>
+auto columns_of(const All& all) {
+  constexpr Array<int, sizeof...(Lengths)> lengths{Lengths...};
+  constexpr int length = lengths[I];
+  const auto entries = extent_at<0>(all.shape());
+  index_t first = 0;
+  for (int i = 0; i < I; ++i) first += (Others >> i & 1U) != 0 ? larger(lengths[i], 1) : 0;
+  auto columns =
+      make_node<element_t<All>>("slice", op::Slice<1>{first}, entries_shape<simd::widest(length, 1)>(entries), all);
+  if constexpr (length == 0) {
+    return arrange_node<0, no_axis>("select", columns, shape(entries));
+  } else {
+    return columns;
+  }
+}
+
+template <int I, class F, int... Lengths, class W, class All, class Y>
+auto pull_back(const op::Rowwise<F, Lengths...>& /*op*/, const W& /*way*/, const All& all, const Y& y) {
   using Operand = std::remove_cvref_t<decltype(operand<I>(y))>;
-  using Function = RowPullBack<F, I, W, std::make_integer_sequence<int, Y::operand_count>>;
-  constexpr int length = Array<int, Y::operand_count>{Lengths...}[I];
-  auto for_each_entry = hana::unpack(y.operands(), [&](const auto&... x) {
-    return make_node<gradient_t<element_t<Operand>>>(
-        {"rowwise_grad", "MapFn"}, op::Rowwise<Function, short_axis<shape_t<Y>>, Lengths...>{{rowwise.function}},
-        entries_shape<length>(extent_at<0>(y.shape())), u, x...);
-  });
+  constexpr unsigned others = decltype(W::others)::value;
+  auto for_each_entry = [&] {
+    if constexpr (others == 0) {
+      return all;
+    } else {
+      return W::handed_on(cast_upstream<gradient_t<element_t<Operand>>>(columns_of<I, others, Lengths...>(all)));
+    }
+  }();
   if constexpr (Operand::rank == 0) {
     return dense_node<W::template Sum, every_axis>(sum_name, for_each_entry);
   } else {
@@ -107,5 +104,9 @@ auto pull_back(const op::Rowwise<F, Lengths...>& rowwise, const W& /*way*/, cons
   }
 }
 
+template <int I, class W, class U, class Y>
+auto pull_back(op::Once /*op*/, const W& /*way*/, const U& u, const Y& /*y*/) {
+  return u;
+}
+
 }  // namespace segue::detail::inline SEGUE_TARGET
-SEGUE_END_PRECISE

@@ -1,13 +1,10 @@
 #pragma once
 
 #include <segue/grad/backward.hpp>
+#include <segue/grad/require.hpp>
 #include <tuple>
 
-#include <segue/grad/rules.hpp>
-#include <segue/ops/rules.hpp>
-
-namespace segue {
-namespace detail::inline SEGUE_TARGET {
+namespace segue::detail::inline SEGUE_TARGET {
 
 /// The gradient as an expression with a term for each path, which fuses as any other does.
 template <class V, class E, class U>
@@ -15,9 +12,9 @@ auto spelt_out_gradient(const E& e, const U& upstream) {
   using Use = first_use_t<V, E>;
   return hana::unpack(arrivals<V, IsVariable<V>::template Test>(e, upstream), [&](const auto&... arrival) {
     if constexpr (sizeof...(arrival) == 0) {
-      return zeros<typename Use::value_type>(first_use<V>(e).shape());
+      return zeros<gradient_t<element_t<Use>>>(first_use<V>(e).shape());
     } else {
-      return restated<typename Use::shape_type>(cast_unless_same<typename Use::value_type>((... + arrival.upstream)));
+      return restated<typename Use::shape_type>((... + arrival.upstream));
     }
   });
 }
@@ -25,22 +22,22 @@ auto spelt_out_gradient(const E& e, const U& upstream) {
 /// One sweep over the graph of `e`, which will run once it is known which of its nodes are the same.
 template <Tag... Names, class E, class U>
 auto backward_pass(const E& e, const U& upstream) {
-  return make_node<element_t<E>>({"backward", "Gradients"}, op::Backward<Named<Names...>>{}, Shape<>{}, e, upstream);
+  return make_node<element_t<E>>("backward", op::Backward<Named<Names...>>{}, Shape<>{}, e, upstream);
 }
 
 template <Tag Name, class E, class Pass>
 auto gradient_from(const E& e, const Pass& pass) {
   using T = element_t<first_use_t<Named<Name>, E>>;
-  return cast_unless_same<T>(make_node<gradient_t<T>>({"vjp", "Gradients"}, op::Gradient<fn::Variable<Name>>{},
-                                                      first_use<Named<Name>>(e).shape(), pass));
+  return make_node<gradient_t<T>>("vjp", op::Gradient<fn::Variable<Name>>{}, first_use<Named<Name>>(e).shape(), pass);
 }
 
-template <class V, class E, class U>
-consteval bool can_spell_out() {
-  if constexpr (has_few_paths<V, E, U>()) {
-    return !on_path<V, MayBeShared<V, E>::template Test, E>;
+/// The gradient for one variable, as `float` if that has 16 bits.
+template <Tag Name, class E, class U>
+auto unrounded_gradient(const E& e, const U& upstream) {
+  if constexpr (can_spell_out<Named<Name>, IsVariable<Named<Name>>::template Test, E, U>()) {
+    return spelt_out_gradient<Named<Name>>(e, upstream);
   } else {
-    return false;
+    return gradient_from<Name>(e, backward_pass<Name>(e, upstream));
   }
 }
 
@@ -60,34 +57,29 @@ auto gradients(const E& e, const U& upstream) {
   (require_one_shape<Names>("vjp", e), ...);
   if constexpr (sizeof...(Names) > 1) {
     const auto pass = backward_pass<Names...>(e, upstream);
-    return std::tuple{gradient_from<Names>(e, pass)...};
-  } else if constexpr (can_spell_out<Named<Names...>, E, U>()) {
-    return spelt_out_gradient<Named<Names...>>(e, upstream);
+    return std::tuple{cast_unless_same<element_t<first_use_t<Named<Names>, E>>>(gradient_from<Names>(e, pass))...};
   } else {
-    return gradient_from<Names...>(e, backward_pass<Names...>(e, upstream));
+    return cast_unless_same<element_t<first_use_t<Named<Names...>, E>>>(unrounded_gradient<Names...>(e, upstream));
   }
 }
 
-}  // namespace detail::inline SEGUE_TARGET
+}  // namespace segue::detail::inline SEGUE_TARGET
 
-inline namespace SEGUE_TARGET {
+namespace segue::inline SEGUE_TARGET {
 
 /// The gradient of `sum(e * upstream)` with respect to the variable of that name: a lazy expression with the variable's
 /// shape. It shares `e`'s reductions, and can be differentiated again. Several names give a `std::tuple` of gradients,
 /// which share one backward pass in an `eval` that takes them together.
 template <detail::Tag... Names, class E, class Upstream>
 auto vjp(const E& e, const Upstream& upstream) {
-  SEGUE_RULE("vjp", "the variables must be named, as in vjp<\"x\">(e, upstream)", sizeof...(Names) > 0)
-  SEGUE_GRADIENT_RULES("vjp", Names..., E, Upstream)
-  SEGUE_RULE("vjp", "with several names, a variable must not be made of another of its own name",
-             detail::counts_each_once<detail::node_t<E>, Names...>)
+  SEGUE_REQUIRE("vjp", "the variables must be named, as in vjp<\"x\">(e, upstream)", sizeof...(Names) > 0)
+  SEGUE_REQUIRE_GRADIENT("vjp", Names..., E, Upstream)
+  SEGUE_REQUIRE("vjp", "with several names, a variable must not be made of another of its own name",
+                detail::counts_each_once<detail::node_t<E>, Names...>)
   {
     return detail::gradients<Names...>(detail::to_node(e),
                                        detail::upstream_for<detail::Named<Names...>>("vjp", e, upstream));
   }
 }
 
-}  // namespace SEGUE_TARGET
-}  // namespace segue
-
-#include <segue/ops/end_rules.hpp>
+}  // namespace segue::inline SEGUE_TARGET

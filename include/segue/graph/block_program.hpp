@@ -3,16 +3,10 @@
 #include <cstddef>
 #include <mutex>
 #include <segue/graph/step.hpp>
-#include <segue/kernels/host/sink.hpp>
-#include <segue/kernels/host/tasks.hpp>
+#include <segue/kernels/host/pass.hpp>
 #include <vector>
 
 namespace segue::detail {
-
-/// A reduction reads a wider row in several strips, each of which would compute all of it. So it is stored first.
-inline constexpr index_t max_block_width = Sink<char>::capacity / 2;
-
-inline index_t rows_read_by(const Step& step) { return (step.is_total() ? *step.inputs.front().step : step).rows(); }
 
 /// The steps that must be computed along with `outputs`, each after its inputs.
 std::vector<Step*> unstored_steps(const std::vector<Step*>& outputs);
@@ -23,11 +17,13 @@ class BlockProgram {
  public:
   explicit BlockProgram(const std::vector<Step*>& outputs);
 
-  /// Fills the places of the outputs.
-  void store(HostCall& call) const;
+  /// Fills the places of some steps in one pass. If the last is a reduction by ids, so are they all.
+  static void store(HostCall& call, const std::vector<Step*>& steps);
+  /// The same where the reductions among them are into tables, with these `chunks`.
+  static void store_by_tables(HostCall& call, const std::vector<Step*>& steps, const Split& chunks);
 
   /// A `ReadInOrder` for the only output.
-  void read(const index_t* order, index_t first, index_t count, void* to) const;
+  void read(IndexPointer order, index_t first, index_t count, void* to) const;
 
  private:
   /// Computes a block of one step, or fetches it if the step is stored.
@@ -35,8 +31,11 @@ class BlockProgram {
     const Step* step;
     /// For each input of the step, the instruction that gives its block, or -1 if it is read whole.
     std::vector<int> inputs;
-    bool is_output = false;
+    /// Its number among the outputs, or -1.
+    int output = -1;
     std::size_t buffer_offset = 0;
+    /// How many elements of a row its readers take between them.
+    index_t elements_read = 0;
   };
 
   /// One thread's buffers, and where the block of each instruction lies.
@@ -46,6 +45,8 @@ class BlockProgram {
     std::vector<Place> places;
     /// Those of all instructions, one after another.
     std::vector<BlockInputs::Input> inputs;
+    /// Where the rows of each output go.
+    std::vector<Place> targets;
     /// For a read that begins or ends within a row.
     std::vector<std::byte> whole_rows;
   };
@@ -54,11 +55,11 @@ class BlockProgram {
   Workspace borrow_workspace() const;
   Workspace new_workspace() const;
   void give_back(Workspace workspace) const;
-  void run(const RowBlock& rows, Workspace& workspace, bool fills_places) const;
+  void compute(const RowBlock& rows, Workspace& workspace) const;
+  void compute_block(const RowBlock& rows, index_t done, Workspace& workspace) const;
 
   std::vector<Instruction> instructions_;
   std::vector<std::size_t> outputs_;
-  index_t rows_ = 0;
   index_t block_rows_ = 1;
   /// For one row, in element operations.
   index_t work_ = 0;

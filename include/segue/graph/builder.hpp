@@ -8,8 +8,8 @@ namespace segue::detail::inline SEGUE_TARGET {
 
 template <class Op>
 inline constexpr unsigned tapes_in = 0;
-template <bool IsStored, unsigned Tapes>
-inline constexpr unsigned tapes_in<op::Shared<IsStored, Tapes>> = Tapes;
+template <Read How, unsigned Tapes>
+inline constexpr unsigned tapes_in<op::Shared<How, Tapes>> = Tapes;
 
 /// The variables `V` of the gradient with the number `Level`, and the values of the graph that depend on them.
 template <int Level, class V>
@@ -44,6 +44,7 @@ struct Builder {
 template <class AnyCall, class V, class... Others>
 struct Builder<AnyCall, V, Others...> : Builder<AnyCall, Others...> {
   using Outer = Builder<AnyCall, Others...>;
+  using Names = V;
   using Variables = OnTape<static_cast<int>(sizeof...(Others)), V>;
   template <class Inner>
   using Within = Builder<AnyCall, Inner, V, Others...>;
@@ -61,25 +62,26 @@ struct Builder<AnyCall, V, Others...> : Builder<AnyCall, Others...> {
   const Outer& outer() const { return *this; }
 };
 
-template <bool IsStored, unsigned Tapes, class N>
-using SharedNode = Node<op::Shared<IsStored, Tapes>, typename N::value_type, typename N::shape_type>;
+/// Only a host has blocks.
+template <class B>
+inline constexpr Read read_between_steps = B::Backend::on_device ? Read::whole : Read::in_blocks;
+
+template <Read How, unsigned Tapes, class N>
+using SharedNode = Node<op::Shared<How, Tapes>, typename N::value_type, typename N::shape_type>;
 
 /// A leaf that stands for a vertex, with the name, type and shape of `like`.
-template <bool IsStored, unsigned Tapes, class N>
-SharedNode<IsStored, Tapes, N> shared_node(const Vertex& vertex, const N& like) {
-  return {like.name(), {vertex.step, vertex.name}, like.shape()};
+template <Read How, unsigned Tapes, class N>
+SharedNode<How, Tapes, N> shared_node(const Vertex& vertex, const N& like) {
+  return {like.name(), {vertex.step, vertex.id}, like.shape()};
 }
 
 /// A leaf that stands for the gradient of `like`.
-template <bool IsStored, unsigned Tapes, class N>
+template <Read How, unsigned Tapes, class N>
 auto upstream_node(const Vertex& vertex, const N& like) {
-  using Leaf = Node<op::Shared<IsStored, Tapes>, gradient_t<typename N::value_type>, typename N::shape_type>;
-  return Leaf{like.name(), {vertex.step, vertex.name}, like.shape()};
+  using Leaf = Node<op::Shared<How, Tapes>, gradient_t<typename N::value_type>, typename N::shape_type>;
+  return Leaf{like.name(), {vertex.step, vertex.id}, like.shape()};
 }
 
-template <class N>
-Vertex vertex_of(const N& shared) {
-  return {step_of(shared), shared.op().vertex};
-}
+Vertex vertex_of(const auto& shared) { return {step_of(shared), shared.op().vertex}; }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

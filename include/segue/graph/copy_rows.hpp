@@ -11,6 +11,6 @@ Place from_row(const Place& place, index_t row, const Step& step);
 void copy_rows(const Step& step, const RowBlock& rows, const Place& from, const Place& to);
 
 /// A `ReadInOrder` for a stored step, which touches no element that was not asked for.
-void copy_wide_rows(const Step& step, const index_t* order, index_t first, index_t count, void* to);
+void copy_wide_rows(const Step& step, IndexPointer order, index_t first, index_t count, void* to);
 
 }  // namespace segue::detail

@@ -1,22 +1,30 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <optional>
 #include <segue/core/owner.hpp>
 #include <segue/expr/shared_value.hpp>
+#include <segue/kernels/host/sink.hpp>
+#include <segue/kernels/split.hpp>
 #include <vector>
 
 namespace segue::detail {
 
+class Call;
+class Ending;
+class FedTables;
 class Graph;
+struct Grouping;
 
-/// Rows that would leave lanes of a pack empty are kept by columns, so that the lanes lie across them.
-inline constexpr index_t max_width_by_columns = 7;
+/// A reduction reads a wider row in several strips, each of which would compute all of it. So it is stored first.
+inline constexpr index_t max_block_width = Sink<char>::capacity / 2;
 
 /// Some rows of a step: those from `first` on, or with an `order` those that it lists from `first` on.
 struct RowBlock {
   index_t first;
   index_t count;
-  const index_t* order;
+  IndexPointer order;
 };
 
 /// Stands in for a call where an operation on one block is lowered. It tells where that block of each input lies.
@@ -38,7 +46,7 @@ inline const Place& place_of(const BlockInputs& block, const SharedValue& value)
 }
 
 /// One value of a graph. It knows how to compute itself from its inputs, and the graph decides when and where.
-class Step : public SharedValue {
+class Step final : public SharedValue {
  public:
   struct Input {
     Step* step;
@@ -53,33 +61,52 @@ class Step : public SharedValue {
     /// The work for one element, in units of one addition.
     index_t cost = 1;
     bool is_elementwise = false;
+    bool is_stage = false;
     bool is_callback = false;
+    /// It has the elements of its one input, in the same row-major order.
+    bool is_reshape = false;
   };
 
-  Step(Graph& graph, const Value& value);
+  /// The few functions that know the type of its node. A graph has hundreds of those, so a step is not a template.
+  struct Kernels {
+    /// Computes all of it, into row-major memory.
+    void (*run)(Call& call, const void* node, void* to) = nullptr;
+    /// Computes a block of the given `extents`. Several threads may be in here at once.
+    void (*run_block)(const void* node, const Index<max_rank>& extents, const RowBlock& rows, const Place& to,
+                      const BlockInputs& inputs) = nullptr;
+    /// For a step that only moves the elements of each row. It finds them in the block of its input, if strides can.
+    std::optional<Place> (*view)(const void* node, const Place& input) = nullptr;
+    /// For a step that reads its inputs anywhere, as a gather does. It checks the indices, and gives the evaluator that
+    /// `run_block` takes in place of the node.
+    Owner (*lower)(Call& call, const void* node) = nullptr;
+    /// For a reduction of blocks. It checks the ids, sets `grouping` from them, and gives an ending that fills `to`.
+    Ending& (*end_pass)(Call& call, const void* node, Grouping& grouping, void* to) = nullptr;
+    /// The same for a reduction by unsorted ids, which has `table_chunks`.
+    std::unique_ptr<FedTables> (*open_tables)(Call& call, const void* node, void* to) = nullptr;
+  };
 
-  Place stored() final;
-  bool try_store_into(void* data) final;
-  void read_in_blocks(FunctionRef<void(ReadInOrder)> use) final;
-  Footprint footprint() const final;
+  /// What a reduction by ids must have in common with another, to end the same pass.
+  struct Groups {
+    const char* type = nullptr;
+    index_t segments = 0;
+    const void* ids = nullptr;
+    bool (*are_same)(const void* ids, const void* others) = nullptr;
+  };
 
-  /// Whether it has `run_block` in place of `run`.
-  virtual bool runs_in_blocks() const { return false; }
-  /// Computes all of it, into row-major memory.
-  virtual void run(void* /*to*/) {}
-  /// Checks its indices. It is called once, before any block.
-  virtual void prepare() {}
-  /// Several threads may be in here at once.
-  virtual void run_block(const RowBlock& /*rows*/, const Place& /*to*/, const BlockInputs& /*inputs*/) const {}
+  Step(Graph& graph, const Value& value, Owner small, std::vector<Input> read, const Kernels& functions);
 
-  /// Whether it adds up all of its input. Then `run_block` writes the sum of one block, as a `double`.
-  virtual bool is_total() const { return false; }
-  virtual void write_total(double /*sum*/) const {}
+  Place stored() override;
+  bool try_store_into(void* data) override;
+  void read_in_blocks(FunctionRef<void(ReadInOrder)> use) override;
+  Footprint footprint() const override;
+
+  bool runs_in_blocks() const { return kernels.run_block != nullptr; }
+  bool ends_pass() const { return kernels.end_pass != nullptr; }
+  bool may_join_others() const { return ends_pass() || table_chunks.has_value(); }
 
   /// A value of rank 0 has one row.
   index_t rows() const { return extents[0]; }
   index_t width() const { return product(extents, 1); }
-  bool is_by_columns() const { return rank < 2 || (rank == 2 && width() <= max_width_by_columns); }
 
   const char* name;
   int rank;
@@ -89,7 +116,16 @@ class Step : public SharedValue {
   index_t cost;
   bool is_elementwise;
   bool is_callback;
+  bool is_reshape;
+  /// Whether its blocks are kept with the rows next to each other, so that the lanes of a pack lie across them.
+  bool is_by_columns = false;
   std::vector<Input> inputs;
+  Owner node;
+  Owner evaluator;
+  Kernels kernels;
+  Groups groups;
+  /// Those of its private tables, if it can fill them in one pass with others.
+  std::optional<Split> table_chunks;
 
   bool is_stored = false;
   Place place;

@@ -5,16 +5,10 @@
 
 #include <array>
 #include <segue/grad/backward.hpp>
-#include <segue/graph/share.hpp>
+#include <segue/graph/vertices.hpp>
 #include <tuple>
 
 namespace segue::detail::inline SEGUE_TARGET {
-
-/// The variable of a `sparse_vjp`, whose gathers are listed and not scattered.
-template <Tag Name>
-struct SparselyNamed : Named<Name> {
-  static constexpr bool is_sparse = true;
-};
 
 template <class N>
 using EndsWalk = std::bool_constant<is_shared<op_t<N>> || is_gather<op_t<N>>>;
@@ -22,47 +16,36 @@ using EndsWalk = std::bool_constant<is_shared<op_t<N>> || is_gather<op_t<N>>>;
 template <class B, class Leaf>
 SEGUE_COLD Vertex sum_of(const B& builder, const Vertex& a, const Vertex& b, Name name,
                          const typename Leaf::shape_type& shape) {
-  return share(builder, Leaf{name, {a.step, a.name}, shape} + Leaf{name, {b.step, b.name}, shape});
+  return vertex_for(builder, Leaf{name, {a.step, a.id}, shape} + Leaf{name, {b.step, b.id}, shape});
 }
 
 /// `builder` is the one whose tape is being swept, so new steps are recorded only for those outside it.
 template <class B, class G>
 void add_to(const B& builder, Vertex& total, const G& gradient) {
   using Outer = typename B::Outer;
-  const Vertex term = share(builder.outer(), gradient);
+  const Vertex term = vertex_for(builder.outer(), gradient);
   total = total.step == nullptr ? term
-                                : sum_of<Outer, SharedNode<false, Outer::all_tapes, G>>(
+                                : sum_of<Outer, SharedNode<read_between_steps<B>, Outer::all_tapes, G>>(
                                       builder, total, term, gradient.name(), gradient.shape());
 }
 
 template <class B, class G>
-void add_upstream(const B& builder, const void* vertex, const G& gradient) {
-  if (vertex != nullptr) add_to(builder, builder.tape->upstream(vertex), gradient);
+void add_upstream(const B& builder, VertexId vertex, const G& gradient) {
+  if (vertex != VertexId::none) add_to(builder, builder.tape->upstream(vertex), gradient);
 }
 
-template <class B, class Gather, class U>
-SEGUE_COLD void scatter(const B& builder, const Gather& gather, const U& upstream) {
-  const auto& [table, indices] = std::tie(operand<0>(gather), operand<1>(gather));
-  if constexpr (requires { B::Variables::is_sparse; } && picks_rows<op_t<Gather>>) {
-    if (builder.tape->is_variable(table.op().vertex)) {
-      constexpr int axes = rank_of<decltype(indices)>;
-      // Reading the numbers of the rows checks the indices as the gather would, and gives -1 where it would fill.
-      const auto rows =
-          rows_node<op_t<Gather>::policy>(gather.name(), gather.op().argument, arange(table.extent(0)), indices, -1);
-      builder.tape->touched.push_back(
-          {share(builder.outer(), merge_leading<axes>(rows)), share(builder.outer(), merge_leading<axes>(upstream))});
-      return;
-    }
-  }
-  add_upstream(builder, table.op().vertex,
+/// Passes the upstream of a gather on to its table. Another kind of variable `V` may overload it.
+template <class V, class B, class Gather, class U>
+SEGUE_COLD void scatter(V /*names*/, const B& builder, const Gather& gather, const U& upstream) {
+  add_upstream(builder, operand<0>(gather).op().vertex,
                pull_back<0>(gather.op(), WayTo<typename B::Variables, Gather, 0>{}, upstream, gather));
 }
 
 /// Whether one kernel can hold all these upstreams, and switch on those that belong to the gather in hand. But a host
-/// would rather keep the short rows of a user's function than compute them for each gather.
+/// would rather keep the results of a user's function than compute them for each gather.
 template <class B, class... U>
 inline constexpr bool fuses_upstreams = ((fused_operations<U> + 2) + ...) <= max_fused_in_gradient &&
-                                        (B::Backend::on_device || !(any_node<IsRowwise, U> || ...));
+                                        (B::Backend::on_device || !(any_node<CallsUser, U> || ...));
 
 /// Scatters once for each distinct gather among some of one type.
 template <class B, class Gather, class... U>
@@ -70,6 +53,7 @@ SEGUE_COLD void scatter_distinct(const B& builder, const Arrival<Gather, U>&... 
   const auto are_same = [](const Gather* a, const Gather* b) {
     return is_same_value(operand<0>(*a), operand<0>(*b)) && is_same_value(operand<1>(*a), operand<1>(*b));
   };
+  const typename B::Names names{};
   const std::array gathers{arrival.node...};
   for (const Gather* const& gather : gathers) {
     if (std::any_of(gathers.data(), &gather, [&](const Gather* earlier) { return are_same(earlier, gather); }))
@@ -78,13 +62,13 @@ SEGUE_COLD void scatter_distinct(const B& builder, const Arrival<Gather, U>&... 
       return other == gather || are_same(other, gather);
     };
     if constexpr (sizeof...(U) == 1) {
-      scatter(builder, *gather, arrival.upstream...);
+      scatter(names, builder, *gather, arrival.upstream...);
     } else if constexpr (fuses_upstreams<B, U...>) {
-      scatter(builder, *gather, (... + switched(belongs(arrival.node), arrival.upstream, gather->shape())));
+      scatter(names, builder, *gather, (... + switched(belongs(arrival.node), arrival.upstream, gather->shape())));
     } else {
       Vertex total;
       ((belongs(arrival.node) ? add_to(builder, total, arrival.upstream) : void()), ...);
-      scatter(builder, *gather, upstream_node<false, B::Outer::all_tapes>(total, *gather));
+      scatter(names, builder, *gather, upstream_node<read_between_steps<B>, B::Outer::all_tapes>(total, *gather));
     }
   }
 }
@@ -130,10 +114,11 @@ SEGUE_COLD void pull_back_recorded(const void* recorder, const void* node, const
   using V = typename B::Variables;
   const B& builder = *static_cast<const B*>(recorder);
   const N& small = *static_cast<const N*>(node);
-  const auto upstream = upstream_node<IsStage<op_t<N>>, B::Outer::all_tapes>(total, small);
+  constexpr Read how = IsStage<op_t<N>> ? Read::whole : read_between_steps<B>;
+  const auto upstream = upstream_node<how, B::Outer::all_tapes>(total, small);
   if constexpr (is_variable<V, N>) {
     using ToTotal = Way<(has_slope_below<V, N> ? Marks::end_here : Marks::none)>;
-    add_upstream(builder, &type_tag<decltype(small.op().function)>, ToTotal::handed_on(upstream));
+    add_to(builder, builder.tape->template result<decltype(small.op().function)>(), ToTotal::handed_on(upstream));
   }
   // One variable may be made of another.
   if constexpr (reached_operands<V, N> != 0 && (!is_variable<V, N> || V::count > 1))
@@ -141,8 +126,7 @@ SEGUE_COLD void pull_back_recorded(const void* recorder, const void* node, const
 }
 
 template <class N, class B>
-void record([[maybe_unused]] const B& builder, [[maybe_unused]] const void* vertex,
-            [[maybe_unused]] const Owner& small) {
+void record([[maybe_unused]] const B& builder, [[maybe_unused]] VertexId vertex, [[maybe_unused]] const Owner& small) {
   if constexpr (B::all_tapes != 0) {
     using V = typename B::Variables;
     // `vjp` has made sure that no upstream comes to a node without a rule.
@@ -162,10 +146,12 @@ SEGUE_COLD void start_sweep(const B& builder, const E& e, const U& upstream) {
   const auto root = small_node(builder, e);
   if constexpr (IsStage<op_t<E>> && is_marked_tensor<U>) {
     // A vertex's upstream is stored. Going through the stage at once spares that copy of the user's tensor.
-    using Small = decltype(with_small_operands<false>(builder, e, e.operands()));
-    const auto& stage = *static_cast<const Small*>(builder.graph->small_node_of(e.identity(), builder.tape));
+    using Small = decltype(with_small_operands<fusion_of<B, E>>(builder, e, e.operands()));
+    const auto& stage =
+        *builder.graph->template recall<Small>({Graph::Made::small_node, e.identity_owner(), builder.tape});
     const auto& given = operand<0>(upstream);
-    pull_through(builder, stage, with_marked_zeros(shared_node<true, 0>(share(builder.outer(), given), given)));
+    pull_through(builder, stage,
+                 with_marked_zeros(shared_node<Read::whole, 0>(vertex_for(builder.outer(), given), given)));
   } else {
     pull_through(builder, root, small_node(builder.outer(), upstream));
   }
@@ -174,21 +160,21 @@ SEGUE_COLD void start_sweep(const B& builder, const E& e, const U& upstream) {
 /// The tape of a backward pass, once it has been swept.
 template <class B, class V, class T, class S, class E, class U>
 Tape& swept_tape(const B& builder, const Node<op::Backward<V>, T, S, E, U>& pass) {
-  const Graph::Key key{pass.identity(), &type_tag<Tape>, builder.innermost_tape()};
-  using Held = std::unique_ptr<Tape>;
-  if (const void* known = builder.graph->recall(key)) return **static_cast<const Held*>(known);
-  Tape& tape = **static_cast<const Held*>(
-      builder.graph->remember(key, pass.identity_owner(), Owner::of(std::make_unique<Tape>())));
-  const typename B::template Within<V> inner{builder, &tape};
+  const Graph::Key key{Graph::Made::tape, pass.identity_owner(), builder.innermost_tape()};
+  Graph& graph = *builder.graph;
+  if (const auto* known = graph.recall<std::shared_ptr<Tape>>(key)) return **known;
+  const auto tape = std::make_shared<Tape>();
+  graph.remember(key, tape);
+  const typename B::template Within<V> inner{builder, tape.get()};
   start_sweep(inner, operand<0>(pass), operand<1>(pass));
-  tape.sweep(&inner);
-  return tape;
+  tape->sweep(&inner);
+  return *tape;
 }
 
 template <class B, class N>
 Vertex swept_gradient(const B& builder, const N& gradient) {
-  const Vertex total = swept_tape(builder, operand<0>(gradient)).upstream(&type_tag<typename op_t<N>::variable_type>);
-  return total.step != nullptr ? total : share(builder, zeros<typename N::value_type>(gradient.shape()));
+  const Vertex total = swept_tape(builder, operand<0>(gradient)).template result<typename op_t<N>::variable_type>();
+  return total.step != nullptr ? total : vertex_for(builder, zeros<typename N::value_type>(gradient.shape()));
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

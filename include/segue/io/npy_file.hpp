@@ -2,23 +2,18 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <filesystem>
 #include <segue/core/function_ref.hpp>
 #include <segue/io/npy_header.hpp>
-#include <span>
 
 namespace segue::detail {
 
-/// Gives memory for the elements of an array of this shape.
-using NpyAllocator = FunctionRef<void*(std::span<const std::int64_t> shape)>;
-
 /// Checks the file's type, rank and length, and only then calls `allocate` and fills its memory, row-major and in this
 /// machine's byte order.
-void read_npy(const std::filesystem::path& path, NpyType type, std::size_t rank, const NpyAllocator& allocate);
+void read_npy(const std::filesystem::path& path, NpyType type, std::size_t rank,
+              FunctionRef<void*(Extents shape)> allocate);
 
 /// Writes row-major `elements`. The file at `path` is replaced in one step, or not at all.
-void write_npy(const std::filesystem::path& path, NpyType type, std::span<const std::int64_t> shape,
-               const void* elements);
+void write_npy(const std::filesystem::path& path, NpyType type, Extents shape, const void* elements);
 
 }  // namespace segue::detail

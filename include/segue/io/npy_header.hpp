@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <span>
+#include <optional>
+#include <segue/core/index.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,21 +17,27 @@ struct NpyType {
   bool operator==(const NpyType&) const = default;
 };
 
-struct NpyHeader {
+struct NpyDescr {
   NpyType type{};
   bool swapped = false;  // The file's byte order is not this machine's.
+};
+
+/// Takes the spellings that `numpy.dtype` does. Empty unless `descr` names `bool` or a type of number.
+std::optional<NpyDescr> parse_npy_descr(std::string_view descr);
+
+struct NpyHeader : NpyDescr {
   bool fortran_order = false;
-  std::vector<std::int64_t> shape;
+  std::vector<index_t> shape;
 };
 
 /// Throws an Error that gives the cause alone, for the caller to add the file's name.
 NpyHeader parse_npy_header(std::string_view text);
 
 /// The dictionary for a row-major array in this machine's byte order, without padding.
-std::string format_npy_header(NpyType type, std::span<const std::int64_t> shape);
+std::string format_npy_header(NpyType type, Extents shape);
 
 /// In NumPy's words, such as "float32 of shape (3, 4)".
-std::string describe_npy_array(NpyType type, std::span<const std::int64_t> shape);
+std::string describe_npy_array(NpyType type, Extents shape);
 std::string npy_type_name(NpyType type);
 
 }  // namespace segue::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <exception>
-#include <segue/core/index_rule.hpp>
+#include <segue/core/index_spec.hpp>
 #include <segue/core/owner.hpp>
 #include <unordered_map>
 
@@ -19,7 +19,7 @@ struct Findings {
   /// Whether a kernel has met a bad index that no check had looked at.
   unsigned has_met_bad_index = 0;
   /// Once a kernel has looked into the failure.
-  IndexRule rule{};
+  IndexSpec spec{};
   Fault fault;
 };
 

@@ -6,24 +6,19 @@
 #include <segue/core/owner.hpp>
 #include <segue/kernels/schedule.hpp>
 #include <string>
-#include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 namespace segue::detail {
 
 /// What a call would do, for `explain`.
-class Trace {
- public:
-  void add_schedule(std::string_view operation, Schedule schedule);
-  void add_kernel(std::string_view label, std::string_view method);
-  void add_temporary(std::string_view label, std::size_t bytes);
-  std::string text() const;
+struct Trace {
+  std::vector<std::string> schedules;
+  std::vector<std::string> kernels;
+  std::vector<std::string> temporaries;
 
- private:
-  std::vector<std::string> schedules_;
-  std::vector<std::string> kernels_;
-  std::vector<std::string> temporaries_;
+  std::string text() const;
 };
 
 /// A kernel's name for Kokkos Tools, after "segue::", and what `explain` says of it.
@@ -62,13 +57,13 @@ class Call {
 
   template <class T>
   const T* recall(const Key& key) const {
-    return static_cast<const T*>(find(key));
+    return static_cast<const T*>(find(key, &type_tag<T>));
   }
 
   /// Keeps a value until the call ends. A key with no address is never recalled.
   template <class T>
   const T& remember(const Key& key, T value) {
-    return *static_cast<const T*>(keep(key, Owner::of(std::move(value))));
+    return *static_cast<const T*>(keep(key, &type_tag<T>, Owner::of(std::move(value))));
   }
 
   /// Nothing is recalled from before this, since the memory that named it may have changed. The values stay alive.
@@ -78,8 +73,14 @@ class Call {
   void protect_output() { protects_output_ = true; }
   bool protects_output() const { return protects_output_; }
 
-  /// Chooses the schedule of a reduction, and notes it if this is a dry run.
-  Schedule schedule_for(const char* operation, const ReductionSizes& sizes);
+  /// Throws for an operand that was never given memory, unless this is a dry run, whose temporaries have none.
+  void require_memory(const void* data, Extents extents) const {
+    if (data == nullptr && !is_dry_run()) detail::require_memory(data, extents);
+  }
+
+  /// Chooses the schedule of a reduction, and notes it if this is a dry run, which reads no ids.
+  Schedule schedule_for(const char* operation, const ReductionSizes& sizes, FitStretches fit_stretches = {});
+  void note_schedule(const char* operation, Schedule schedule);
 
   /// Notes a kernel if this is a dry run, and tells whether to run it.
   bool will_run(const Label& label);
@@ -88,18 +89,22 @@ class Call {
   virtual Buffer<void> allocate(const std::string& label, index_t bytes) = 0;
 
   Buffer<void> scratch_bytes(const char* label, index_t rows, index_t width, std::size_t element_bytes);
-  const void* find(const Key& key) const;
-  const void* keep(const Key& key, Owner value);
+  const void* find(const Key& key, const char* type) const;
+  const void* keep(const Key& key, const char* type, Owner value);
 
   Trace* trace_;
   bool protects_output_ = false;
-  std::vector<std::pair<Key, Owner>> memory_;
+  std::vector<std::tuple<Key, const char*, Owner>> memory_;
 };
 
 /// Keys in ascending order, with equal ones in their original order. Keys past `limit` count as `limit`.
 struct SortedKeys {
   Buffer<index_t> order;
   Buffer<index_t> keys;
+
+  static SortedKeys room(Call& call, index_t count) {
+    return {call.scratch<index_t>("order", count), call.scratch<index_t>("sorted_ids", count)};
+  }
 };
 
 }  // namespace segue::detail

@@ -3,7 +3,7 @@
 // Small kernels, for `for_each` and `require_all`, that check and keep groupings.
 
 #include <segue/expr/grouping.hpp>
-#include <segue/kernels/rule_holds.hpp>
+#include <segue/kernels/meets_spec.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -30,25 +30,27 @@ template <class E>
 struct KeepIds {
   FlatIndices<E> ids;
   index_t segments;
-  index_t* to;
+  IndexPointer to;
 
   SEGUE_INLINE void operator()(index_t entry) const {
     const index_t id = ids(entry);
-    to[entry] = in_range(id, segments) ? id : -1;
+    to.set(entry, in_range(id, segments) ? id : -1);
   }
 };
 
-struct FillIndices {
-  index_t* to;
-  index_t value;
+/// Lists the entry at each position.
+struct ListEntries {
+  Grouping grouping;
+  IndexPointer to;
 
-  SEGUE_INLINE void operator()(index_t i) const { to[i] = value; }
+  SEGUE_INLINE void operator()(index_t position) const { to.set(position, grouping.entry(position)); }
 };
 
-struct CountUp {
-  index_t* to;
+struct FillIndices {
+  IndexPointer to;
+  index_t value;
 
-  SEGUE_INLINE void operator()(index_t i) const { to[i] = i; }
+  SEGUE_INLINE void operator()(index_t i) const { to.set(i, value); }
 };
 
 struct KeepCounts {

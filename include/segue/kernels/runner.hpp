@@ -2,7 +2,6 @@
 
 // Where a call runs, and where its memory comes from.
 
-#include <algorithm>
 #include <segue/core/allocate.hpp>
 #include <segue/core/memory_cache.hpp>
 #include <segue/kernels/backlog.hpp>
@@ -30,10 +29,6 @@ struct Runner {
 /// An execution space instance or a context.
 template <class On>
 concept Executor = ExecutionSpace<On> || requires(const On& on) { on.runner().backlog; };
-
-/// An address that stands for a type at run time.
-template <class T>
-inline constexpr char type_tag = 0;
 
 inline namespace SEGUE_TARGET {
 

@@ -18,35 +18,36 @@ struct LoweredIds {
 };
 
 template <BadIndex Policy, class N, class E>
-IndexRule rule_for(const op::BySortedIds<Policy>& by, const LoweredIds<N, E>& ids) {
-  const auto kind = Policy == BadIndex::skip ? IndexRule::Kind::kept_ids : IndexRule::Kind::ids;
-  IndexRule rule = rule_for<value_t<E>>(ids.name, "ids", kind, Index<1>{by.segments});
-  rule.limit_is_inferred = by.is_inferred;
-  return rule;
+IndexSpec spec_for(const op::BySortedIds<Policy>& by, const LoweredIds<N, E>& ids) {
+  const auto kind = Policy == BadIndex::skip ? IndexSpec::Kind::kept_ids : IndexSpec::Kind::ids;
+  IndexSpec spec = spec_for<value_t<E>>(ids.name, "ids", kind, Index<1>{by.segments});
+  spec.limit_is_inferred = by.is_inferred;
+  spec.has_unsorted_form = by.has_unsorted_form;
+  return spec;
 }
 
 template <BadIndex Policy, bool RefusesRepeats, class N, class E>
-IndexRule rule_for(const op::ByUnsortedIds<Policy, RefusesRepeats>& by, const LoweredIds<N, E>& ids) {
-  return rule_for<value_t<E>>(ids.name, by.argument, IndexRule::Kind::indices, Index<1>{by.segments});
+IndexSpec spec_for(const op::ByUnsortedIds<Policy, RefusesRepeats>& by, const LoweredIds<N, E>& ids) {
+  return spec_for<value_t<E>>(ids.name, by.argument, IndexSpec::Kind::indices, Index<1>{by.segments});
 }
 
 template <class N, class E>
-IndexRule rule_for(op::ByPlan by, const LoweredIds<N, E>& ids) {
-  return rule_for<index_t>(ids.name, "the plan", IndexRule::Kind::plan_ids, Index<1>{by.segments});
+IndexSpec spec_for(op::ByPlan by, const LoweredIds<N, E>& ids) {
+  return spec_for<index_t>(ids.name, "the plan", IndexSpec::Kind::plan_ids, Index<1>{by.segments});
 }
 
 template <class AnyCall, class By>
 inline constexpr bool refuses_bad = policy_on<AnyCall>(By::policy) == BadIndex::error;
 
 template <class AnyCall, class By, class N, class E>
-Call::Key grouping_key(const LoweredIds<N, E>& ids, const IndexRule& rule) {
-  const index_t variant = 2 * static_cast<index_t>(rule.kind) + (refuses_bad<AnyCall, By> ? 1 : 0);
-  return key_for(ids.evaluator, {ids.count()}, rule, variant);
+Call::Key grouping_key(const LoweredIds<N, E>& ids, const IndexSpec& spec) {
+  const index_t variant = 2 * static_cast<index_t>(spec.kind) + (refuses_bad<AnyCall, By> ? 1 : 0);
+  return key_for(ids.evaluator, {ids.count()}, spec, variant);
 }
 
 template <class AnyCall, class By, class N, class E, class Make>
-const OwnedGrouping& group_once(AnyCall& call, const LoweredIds<N, E>& ids, const IndexRule& rule, const Make& make) {
-  const Call::Key key = grouping_key<AnyCall, By>(ids, rule);
+const OwnedGrouping& group_once(AnyCall& call, const LoweredIds<N, E>& ids, const IndexSpec& spec, const Make& make) {
+  const Call::Key key = grouping_key<AnyCall, By>(ids, spec);
   const auto* known = call.template recall<OwnedGrouping>(key);
   return known != nullptr ? *known : call.remember(key, make());
 }
@@ -54,14 +55,14 @@ const OwnedGrouping& group_once(AnyCall& call, const LoweredIds<N, E>& ids, cons
 template <class AnyCall, BadIndex Policy, class N, class E>
 OwnedGrouping group(AnyCall& call, const op::BySortedIds<Policy>& by, const LoweredIds<N, E>& ids) {
   using By = op::BySortedIds<Policy>;
-  const IndexRule rule = rule_for(by, ids);
-  return group_once<AnyCall, By>(call, ids, rule, [&] {
+  const IndexSpec spec = spec_for(by, ids);
+  return group_once<AnyCall, By>(call, ids, spec, [&] {
     if constexpr (Policy == BadIndex::skip) {
-      OwnedGrouping grouping = group_unsorted(call, ids.evaluator, ids.count(), rule, false);
-      require_all(call, ids.count(), KeptOrder{grouping}, FlatIndices<E>{ids.evaluator, {ids.count()}}, rule);
+      OwnedGrouping grouping = group_unsorted(call, ids.evaluator, ids.count(), spec, false);
+      require_all(call, ids.count(), KeptOrder{grouping}, FlatIndices<E>{ids.evaluator, {ids.count()}}, spec);
       return grouping;
     } else {
-      return group_sorted(call, ids.evaluator, ids.count(), rule);
+      return group_sorted(call, ids.evaluator, ids.count(), spec);
     }
   });
 }
@@ -69,9 +70,9 @@ OwnedGrouping group(AnyCall& call, const op::BySortedIds<Policy>& by, const Lowe
 template <class AnyCall, BadIndex Policy, bool RefusesRepeats, class N, class E>
 OwnedGrouping group(AnyCall& call, const op::ByUnsortedIds<Policy, RefusesRepeats>& by, const LoweredIds<N, E>& ids) {
   using By = op::ByUnsortedIds<Policy, RefusesRepeats>;
-  const IndexRule rule = rule_for(by, ids);
-  return group_once<AnyCall, By>(call, ids, rule, [&] {
-    return group_unsorted(call, ids.evaluator, ids.count(), rule, refuses_bad<AnyCall, By>);
+  const IndexSpec spec = spec_for(by, ids);
+  return group_once<AnyCall, By>(call, ids, spec, [&] {
+    return group_unsorted(call, ids.evaluator, ids.count(), spec, refuses_bad<AnyCall, By>);
   });
 }
 
@@ -99,7 +100,7 @@ OwnedGrouping group(AnyCall& call, op::ByPlan by, const LoweredIds<N, E>& ids) {
 template <class AnyCall, class By, class N, class E>
 void check_ids(AnyCall& call, const By& by, const LoweredIds<N, E>& ids) {
   if constexpr (refuses_bad<AnyCall, By>) {
-    check_rule(call, ids.evaluator, {ids.count()}, rule_for(by, ids));
+    check_spec(call, ids.evaluator, {ids.count()}, spec_for(by, ids));
   } else if constexpr (std::is_same_v<By, op::BySortedIds<BadIndex::skip>>) {
     group(call, by, ids);
   }

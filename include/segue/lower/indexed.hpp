@@ -3,6 +3,8 @@
 // Lowers the operations that read by index, with their checks.
 
 #include <segue/evaluators/gathered.hpp>
+#include <segue/evaluators/searched.hpp>
+#include <segue/functions/order.hpp>
 #include <segue/lower/checks.hpp>
 #include <segue/lower/operands.hpp>
 #include <segue/lower/whole_reads.hpp>
@@ -24,7 +26,7 @@ void check_gather(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy
   const Index<Count> limits = picked_extents<Axis, Count>(node);
   if constexpr (policy_on<AnyCall>(Policy) == BadIndex::error) {
     check_once(call, with_short_rows<AnyCall, std::remove_cvref_t<decltype(index_node)>>(indices), index_node.extents(),
-               rule_for<value_t<Indices>>(node.name(), gather.argument, IndexRule::Kind::indices, limits));
+               spec_for<value_t<Indices>>(node.name(), gather.argument, IndexSpec::Kind::indices, limits));
   } else if constexpr (Policy == BadIndex::planned) {
     check_plan_within(call, node.name(), index_node.op().plan(), indices, limits[0]);
   }
@@ -40,7 +42,7 @@ auto checked_indices(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Pol
     if (is_read_whole(call, node)) {
       note = check_while_reading(
           call, FlatIndices<Indices>{indices, operand<1>(node).extents()},
-          rule_for<value_t<Indices>>(node.name(), gather.argument, IndexRule::Kind::indices, limit));
+          spec_for<value_t<Indices>>(node.name(), gather.argument, IndexSpec::Kind::indices, limit));
     } else {
       check_gather(call, gather, node, indices);
     }
@@ -55,7 +57,8 @@ template <class AnyCall, int Axis, int Count, bool AreTuples, BadIndex Policy, c
 auto lower_op(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, const N& node) {
   constexpr BadIndex policy = policy_on<AnyCall>(Policy);
   constexpr bool is_guarded = policy == BadIndex::error ? AnyCall::on_device : policy != BadIndex::unchecked;
-  auto table = lower(call, operand<0>(node));
+  auto table =
+      lower_or_store<folds_inner_axis<std::remove_cvref_t<decltype(operand<0>(node))>>>(call, operand<0>(node));
   auto indices = checked_indices(call, gather, node, lower(call, operand<1>(node)));
   return Gathered<Axis, Count, AreTuples, is_guarded, decltype(table), decltype(indices)>{
       {},          table,
@@ -71,12 +74,21 @@ auto lower_op(AnyCall& call, op::Bounded bounds, const N& node) {
 }
 
 template <class AnyCall, class N>
+auto lower_op(AnyCall& call, op::Search /*search*/, const N& node) {
+  auto edges = lower(call, operand<0>(node));
+  const Index<1>& count = operand<0>(node).extents();
+  check_spec(call, mapped<index_t>(fn::OrderKey{{}, false}, edges), count,
+             IndexSpec{node.name(), "edges", IndexSpec::Kind::keys, {}});
+  return mapped<index_t>(EdgesBefore<decltype(edges)>{{}, edges, count[0]}, lower(call, operand<1>(node)));
+}
+
+template <class AnyCall, class N>
 auto lower_op(AnyCall& call, const op::BelowOmittedSize& size, const N& node) {
   const auto ids = lower(call, operand<0>(node));
-  IndexRule rule =
-      rule_for<typename N::value_type>(node.name(), size.argument, IndexRule::Kind::plan_ids, Index<1>{size.limit});
-  rule.limit_is_inferred = true;
-  once(call, key_for(ids, node.extents(), rule, -2), [&] { check_rule(call, ids, node.extents(), rule); });
+  IndexSpec spec =
+      spec_for<typename N::value_type>(node.name(), size.argument, IndexSpec::Kind::plan_ids, Index<1>{size.limit});
+  spec.limit_is_inferred = true;
+  once(call, key_for(ids, node.extents(), spec, -2), [&] { check_spec(call, ids, node.extents(), spec); });
   return ids;
 }
 
@@ -85,7 +97,7 @@ auto lower_op(AnyCall& call, const op::Flatten<Count, Policy>& flatten, const N&
   auto indices = lower(call, operand<0>(node));
   if constexpr (policy_on<AnyCall>(Policy) == BadIndex::error) {
     check_once(call, indices, operand<0>(node).extents(),
-               rule_for<value_t<decltype(indices)>>(node.name(), "indices", IndexRule::Kind::indices, flatten.limits));
+               spec_for<value_t<decltype(indices)>>(node.name(), "indices", IndexSpec::Kind::indices, flatten.limits));
   }
   return Flattened<Count, decltype(indices)>{{}, indices, flatten.limits};
 }

@@ -4,6 +4,7 @@
 // and left to right. A stage lowers its own operands, so the functions here call each other. Those of other headers
 // call back through lower/operands.hpp.
 
+#include <segue/algorithms/sum_repeats.hpp>
 #include <segue/evaluators/arranged.hpp>
 #include <segue/evaluators/concatenated.hpp>
 #include <segue/evaluators/drawn.hpp>
@@ -12,23 +13,22 @@
 #include <segue/evaluators/generated.hpp>
 #include <segue/evaluators/mapped.hpp>
 #include <segue/evaluators/reshaped.hpp>
-#include <segue/evaluators/row_mapped.hpp>
 #include <segue/evaluators/sliced.hpp>
 #include <segue/evaluators/strided.hpp>
 #include <segue/expr/traverse.hpp>
 #include <segue/functions/chain.hpp>
 #include <segue/functions/logic.hpp>
-#include <segue/kernels/sum_repeats.hpp>
 #include <segue/lower/indexed.hpp>
 #include <segue/lower/reduce.hpp>
+#include <segue/lower/rowwise.hpp>
 #include <segue/lower/softmax.hpp>
 #include <segue/lower/whole_reads.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
 template <class AnyCall, class N>
-auto lower_ids(AnyCall& call, const N& ids, const Name& name) {
-  return LoweredIds<N, decltype(lower(call, ids))>{ids, lower(call, ids), name};
+auto lower_ids(AnyCall& call, const N& ids, Name name) {
+  return LoweredIds<N, decltype(lower_in_order(call, ids))>{ids, lower_in_order(call, ids), name};
 }
 
 template <class AnyCall, class N, class E, class Sink>
@@ -50,8 +50,10 @@ SEGUE_NOINLINE void run_stage(AnyCall& call, const op::Reduce<R, By>& /*reduce*/
     operand<0>(node).op().value->read_in_blocks([&](ReadInOrder read) {
       reduce_lowered(call, node, InBlocks<typename Data::value_type, Data::rank>{{}, read}, sink);
     });
+  } else if constexpr (N::operand_count == 1 && N::rank > 0) {
+    reduce_lowered(call, node, lower_for_kernel(call, operand<0>(node)), sink);
   } else {
-    reduce_lowered(call, node, with_short_rows<AnyCall, Data>(lower(call, operand<0>(node))), sink);
+    reduce_lowered(call, node, lower_in_order(call, operand<0>(node)), sink);
   }
 }
 
@@ -63,20 +65,31 @@ void run_stage(AnyCall& call, const op::Softmax<By>& softmax, const N& node, typ
 
 template <class AnyCall, class N>
 void store_stage(AnyCall& call, const N& node, typename N::value_type* result) {
-  if constexpr (IsFusableStage<op_t<N>>) {
-    run_stage(call, node.op(), node, sink_to(call, result));
-  } else {
-    run_stage(call, node.op(), node, result);
-  }
+  const auto to = [&] {
+    if constexpr (IsFusableStage<op_t<N>>) {
+      return sink_to(call, result);
+    } else {
+      return result;
+    }
+  }();
+  constexpr bool has_kernel = requires { run_stage(call, node.op(), node, to); };
+  static_assert(has_kernel, "segue: a stage needs run_stage(call, op, node, result)");
+  if constexpr (has_kernel) run_stage(call, node.op(), node, to);
 }
 
-/// Runs a stage, unless this call already has, and tells where its result lies.
+/// Stores a stage, or rows that cannot be read by elements, unless this call already has, and tells where its result
+/// lies.
 template <class AnyCall, class N>
 SEGUE_NOINLINE const typename N::value_type* stored_result(AnyCall& call, const N& stage) {
   using Result = Buffer<typename N::value_type>;
   if (const auto* known = call.template recall<Result>(result_key(stage.identity()))) return known->data;
-  Result result = call.template scratch<typename N::value_type>(stage.name().operation, stage.size());
-  store_stage(call, stage, result.data);
+  Result result = call.template scratch<typename N::value_type>(stage.name(), stage.size());
+  if constexpr (IsStage<op_t<N>>) {
+    store_stage(call, stage, result.data);
+  } else {
+    run_map(call, {stage.name(), "fused map, of a whole row at a time"},
+            assignment(lower_for_kernel(call, stage), stage.extents(), row_major_target(result.data, stage.extents())));
+  }
   return call.remember(result_key(stage.identity()), std::move(result)).data;
 }
 
@@ -86,7 +99,7 @@ auto lower_broadcast(AnyCall& call, const N& node, Pending<Stage> pending) {
   if constexpr (N::rank == Rank) {
     return lower(call, node, pending);
   } else {
-    return with_rank<Rank>(lower(call, node));
+    return with_rank<Rank>(lower_for_repeats(call, node));
   }
 }
 
@@ -138,13 +151,17 @@ auto lower(AnyCall& call, const N& node, Pending<Stage> pending) {
 
 inline Place place_of(Call& /*call*/, SharedValue& value) { return value.stored(); }
 
-template <class AnyCall, bool IsStored, unsigned Tapes, class N>
-Strided<typename N::value_type, N::rank> lower_op(AnyCall& call, op::Shared<IsStored, Tapes> shared,
-                                                  const N& /*node*/) {
+template <class AnyCall, Read How, unsigned Tapes, class N>
+auto lower_op(AnyCall& call, op::Shared<How, Tapes> shared, const N& /*node*/) {
+  using T = typename N::value_type;
   const Place& place = place_of(call, *shared.value);
-  Strided<typename N::value_type, N::rank> result{{}, static_cast<const typename N::value_type*>(place.data), {}};
+  Strided<T, N::rank> result{{}, static_cast<const T*>(place.data), {}};
   for (int axis = 0; axis < N::rank; ++axis) result.strides[axis] = place.strides[axis];
-  return result;
+  if constexpr (AnyCall::on_device && N::rank == 0) {
+    return either(!place.is_on_host, result, Constant<T, 0>{{}, place.is_on_host ? *result.data : T{}});
+  } else {
+    return result;
+  }
 }
 
 template <class AnyCall, class N>
@@ -153,36 +170,16 @@ auto lower_op(AnyCall& call, op::Switch state, const N& node) {
   return either(state.is_on, lower(call, operand<0>(node)), Constant<T, N::rank>{{}, static_cast<T>(absent())});
 }
 
-template <class AnyCall, class R, class N>
-auto lower_op(AnyCall& call, const op::Fold<R>& fold, const N& node) {
-  using Rows = std::remove_cvref_t<decltype(operand<0>(node))>;
-  return Folded<R, short_axis<typename Rows::shape_type>, decltype(lower(call, operand<0>(node)))>{
-      {}, fold.reducer, lower(call, operand<0>(node))};
-}
-
-template <int Length, class AnyCall, class N>
-auto lower_entry_operand(AnyCall& call, const N& node) {
-  using E = decltype(with_rank<(Length > 0 ? 2 : 1)>(lower(call, node)));
-  return EntryOperand<Length, E>{with_rank<E::rank>(lower(call, node))};
-}
-
-template <class N, class AnyCall, class F, int... Lengths, int... I, class... Below>
-auto lower_rowwise(AnyCall& call, const op::Rowwise<F, Lengths...>& rowwise,
-                   const Operands<std::integer_sequence<int, I...>, Below...>& below) {
-  using Result =
-      RowMapped<F, typename N::value_type, short_axis<typename N::shape_type>, std::integer_sequence<int, I...>,
-                decltype(lower_entry_operand<Lengths>(call, in_slot<I>(below)))...>;
-  return Result{{}, {lower_entry_operand<Lengths>(call, in_slot<I>(below))}..., rowwise.function};
-}
-
-template <class AnyCall, class F, int... Lengths, class N>
-auto lower_op(AnyCall& call, const op::Rowwise<F, Lengths...>& rowwise, const N& node) {
-  return lower_rowwise<N>(call, rowwise, node.operands());
+template <class AnyCall, class R, int Axis, class N>
+auto lower_op(AnyCall& call, const op::Fold<R, Axis>& fold, const N& node) {
+  constexpr int length = std::remove_cvref_t<decltype(operand<0>(node))>::shape_type::static_extent(Axis);
+  using Rows = decltype(with_axis_last<Axis>(lower(call, operand<0>(node))));
+  return Folded<R, length, Rows>{{}, fold.reducer, with_axis_last<Axis>(lower(call, operand<0>(node)))};
 }
 
 template <class AnyCall, class T, int Rank, class MemorySpace, class N>
 Strided<T, Rank> lower_op(AnyCall& call, const op::Stored<T, Rank, MemorySpace>& stored, const N& node) {
-  if (stored.data == nullptr && !call.is_dry_run()) require_memory(stored.data, node.extents());
+  call.require_memory(stored.data, node.extents());
   call.keep_operand(stored.data, stored.owner);
   return {{}, stored.data, stored.strides};
 }
@@ -211,37 +208,52 @@ template <class AnyCall, class MemorySpace, class N>
 SegmentIds lower_op(AnyCall& call, const op::PlanIds<MemorySpace>& ids, const N& node) {
   const Plan& plan = ids.plan();
   call.keep_operand(plan.grouping.offsets, ids.owner, &plan);
-  return {{}, plan.ids.data, plan.grouping.offsets, plan.signposts.data, plan.signpost_shift, step_along<0>(node)};
+  return {{}, plan.ids, plan.grouping.offsets, plan.signposts.data, plan.signpost_shift, step_along<0>(node)};
 }
 
 template <class AnyCall, class MemorySpace, class N>
-auto lower_op(AnyCall& call, const op::PlanOrder<MemorySpace>& order, const N& node) {
+EntriesInOrder lower_op(AnyCall& call, const op::PlanOrder<MemorySpace>& order, const N& node) {
   const Plan& plan = order.ids.plan();
   call.keep_operand(plan.grouping.offsets, order.ids.owner, &plan);
-  return either(plan.grouping.order != nullptr, row_major(plan.grouping.order, node.extents()),
-                Counting<index_t>{{}, step_along<0>(node)});
+  return {{}, plan.grouping.order, step_along<0>(node)};
 }
 
 template <class AnyCall, int... Axes, class N>
 auto lower_op(AnyCall& call, op::Arrange<Axes...> /*arrange*/, const N& node) {
-  return arranged<N::rank, Axes...>(lower(call, operand<0>(node)));
+  const auto& given = operand<0>(node);
+  if constexpr (N::rank == 1 && std::is_same_v<op_t<std::remove_cvref_t<decltype(given)>>, op::Slice<1>>) {
+    // One column of rows that are made whole needs each only once.
+    return arranged<1, Axes...>(sliced<1>(lower(call, operand<0>(given)), given.op().begin, step_along<1>(given)));
+  } else if constexpr (N::rank > sizeof...(Axes)) {
+    return arranged<N::rank, Axes...>(lower_for_repeats(call, given));
+  } else {
+    return arranged<N::rank, Axes...>(lower_by_elements(call, given));
+  }
 }
 
 template <class AnyCall, int Kept, class N>
 auto lower_op(AnyCall& call, op::Reshape<Kept> /*reshape*/, const N& node) {
-  return reshaped<Kept>(lower_for_kernel(call, operand<0>(node)), operand<0>(node).extents(), node.extents());
+  const auto& given = operand<0>(node);
+  if constexpr (reshapes_made_rows<N> || folds_inner_axis<before_reshapes_t<N>>) {
+    return row_major(stored_result(call, before_reshapes(node)), node.extents());
+  } else {
+    return reshaped<Kept>(lower_for_kernel(call, given), given.extents(), node.extents());
+  }
 }
 
 template <class AnyCall, int Axis, class N>
 auto lower_op(AnyCall& call, op::Slice<Axis> slice, const N& node) {
-  const auto inner = lower(call, operand<0>(node));
-  return Sliced<Axis, std::remove_const_t<decltype(inner)>>{{}, inner, slice.begin, step_along<Axis>(node)};
+  if constexpr (Axis == 0) {
+    return sliced<0>(lower(call, operand<0>(node)), slice.begin, step_along<0>(node));
+  } else {
+    return sliced<Axis>(lower_by_elements(call, operand<0>(node)), slice.begin, step_along<Axis>(node));
+  }
 }
 
 template <class AnyCall, int Axis, class N>
 auto lower_op(AnyCall& call, op::Concat<Axis> /*concat*/, const N& node) {
-  auto first = lower(call, operand<0>(node));
-  auto second = lower(call, operand<1>(node));
+  auto first = lower_by_elements(call, operand<0>(node));
+  auto second = lower_by_elements(call, operand<1>(node));
   const index_t split = operand<1>(node).extent(Axis) == 0 ? max_index : operand<0>(node).extent(Axis);
   return concatenated<Axis, AnyCall::on_device>(first, second, split);
 }

@@ -32,7 +32,7 @@ void run_stage(AnyCall& call, const op::Scan<R, By>& scan, const N& node, typena
   const auto data = lower_for_kernel(call, operand<0>(node));
   const OwnedGrouping grouping = grouping_of(call, scan.by, node);
   if (node.size() == 0) return;
-  scan_rows(call, node.name().operation, scan.reducer, data, node.extents(), Course{grouping, scan.is_reversed},
+  scan_rows(call, node.name(), scan.reducer, data, node.extents(), Traversal{grouping, scan.is_reversed},
             node.size() / grouping.entries, scan.is_exclusive, result);
 }
 
@@ -42,13 +42,13 @@ void run_stage(AnyCall& call, const op::Choose<By>& choose, const N& node, index
   const OwnedGrouping grouping = grouping_of(call, choose.by, node);
   if constexpr (std::is_same_v<By, op::BySortedIds<BadIndex::skip>> && N::rank == 1) {
     const Index<1> one{1};
-    check_rule(call, row_major(simd::displaced(grouping.offsets, grouping.segments), one), one,
-               rule_for<index_t>(node.name(), "ids", IndexRule::Kind::kept, node.extents()));
+    check_spec(call, row_major(simd::displaced(grouping.offsets, grouping.segments), one), one,
+               spec_for<index_t>(node.name(), "ids", IndexSpec::Kind::kept, node.extents()));
   }
   if (node.size() == 0) return;
   const fn::OrderKey key{{}, choose.choice.kind == Choice::Kind::top};
-  choose_ranks(call, node.name().operation, mapped<order_key_t<value_t<decltype(data)>>>(key, data), grouping,
-               choose.choice, result);
+  choose_ranks(call, node.name(), mapped<order_key_t<value_t<decltype(data)>>>(key, data), grouping, choose.choice,
+               result);
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

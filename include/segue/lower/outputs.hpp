@@ -2,10 +2,13 @@
 
 // Writes into the user's own memory, which the value may read, and which must stay as it is if the call fails.
 
+#include <algorithm>
+#include <cstddef>
 #include <segue/core/footprint.hpp>
 #include <segue/core/tensor.hpp>
 #include <segue/lower/root.hpp>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -18,26 +21,22 @@ using IsReadInBlocks = std::bool_constant<is_read_in_blocks<op_t<N>>>;
 template <class N>
 inline constexpr bool allocates_as_it_goes = any_node<IsReadInBlocks, N>;
 
-/// Whether `Test` holds for a node that the kernel of `N` computes, and not some stage before it.
-template <template <class> class Test, class N>
-inline constexpr bool any_in_kernel = false;
-template <template <class> class Test, class Op, class T, class S, class... Below>
-  requires(!IsStage<Op>)
-inline constexpr bool any_in_kernel<Test, Node<Op, T, S, Below...>> =
-    Test<Node<Op, T, S, Below...>>::value || (any_in_kernel<Test, open_t<Below>> || ...);
+template <class N>
+using CallsUserOnRows = std::bool_constant<CallsUser<N>::value && op_t<N>::properties.works_on_rows>;
 
 /// Finds a user's code that could throw after a map has written something. A function of one entry cannot look at its
 /// values, so it throws at its first call or never. That is in time, unless some elements do not call it.
 template <class N>
-struct MayThrowLate : std::bool_constant<!is_apply<op_t<N>> && !works_on_rows<op_t<N>> && !only_moves<op_t<N>> &&
-                                         any_in_kernel<IsRowwise, N>> {};
+struct MayThrowLate : std::bool_constant<!is_apply<op_t<N>> && !op_t<N>::properties.works_on_rows &&
+                                         !op_t<N>::properties.only_moves && any_in_kernel<CallsUserOnRows, N>> {};
 template <class F, class T, class S, class... Below>
 struct MayThrowLate<Node<op::Apply<fn::User<F>>, T, S, Below...>>
     : std::bool_constant<!std::is_nothrow_invocable_v<const F&, const typename Below::value_type&...>> {};
 
 /// The same for a stage, which writes its empty segments without a call.
 template <class N>
-using MayThrowInStage = std::bool_constant<MayThrowLate<N>::value || IsRowwise<N>::value || has_users_reducer<op_t<N>>>;
+using MayThrowInStage = std::bool_constant<MayThrowLate<N>::value || CallsUserOnRows<N>::value ||
+                                           (IsStage<op_t<N>> && CallsUser<N>::value)>;
 
 /// The user's own memory, or some of its rows.
 template <class T, int Rank>
@@ -106,16 +105,42 @@ void deliver_staged(AnyCall& call, const Several&... staged) {
   if constexpr (AnyCall::on_device) {
     (deliver_staged(call, staged), ...);
   } else {
-    call.run_shares({"copy", "writes the outputs"}, Shares::by_work((staged.size() + ...)),
-                    [&](index_t begin, index_t end) {
-                      const auto deliver_part = [&](const auto& next) {
-                        if (larger(begin, 0) < smaller(end, next.size()))
-                          next.deliver(larger(begin, 0), smaller(end, next.size()));
-                        begin -= next.size();
-                        end -= next.size();
-                      };
-                      (deliver_part(staged), ...);
-                    });
+    call.run_parts({"copy", "writes the outputs"}, Split::by_work((staged.size() + ...)),
+                   [&](index_t begin, index_t end) {
+                     const auto deliver_part = [&](const auto& next) {
+                       if (larger(begin, 0) < smaller(end, next.size()))
+                         next.deliver(larger(begin, 0), smaller(end, next.size()));
+                       begin -= next.size();
+                       end -= next.size();
+                     };
+                     (deliver_part(staged), ...);
+                   });
+  }
+}
+
+/// Whether one kernel of a device can compute these values, an element of each at a time.
+template <class AnyCall, class First, class... Rest>
+inline constexpr bool may_share_kernel = AnyCall::on_device && First::rank > 0 && !is_rowwise<First> &&
+                                         ((Rest::rank == First::rank && !is_rowwise<Rest>) && ...);
+
+/// Whether a node has the shape of all the outputs, and reads each at no other place than its own.
+template <class N, class... Outputs>
+bool reads_in_step(const N& node, const Outputs&... out) {
+  Outline outline;
+  add_to_outline(outline, node);
+  return ((std::ranges::equal(node.extents().items, out.extents.items) &&
+           !outline.reads_overwritten(out.footprint(), nullptr, false)) &&
+          ...);
+}
+
+template <std::size_t I = 0, class AnyCall, class Values, class Outputs>
+auto lower_assignments([[maybe_unused]] AnyCall& call, [[maybe_unused]] const Values& values,
+                       [[maybe_unused]] const Outputs& outputs) {
+  if constexpr (I == std::tuple_size_v<Values>) {
+    return Assignments<>{};
+  } else {
+    const auto source = lower(call, std::get<I>(values));
+    return followed_by(source, std::get<I>(outputs).target, lower_assignments<I + 1>(call, values, outputs));
   }
 }
 

@@ -17,10 +17,10 @@ inline Grouping even_runs(index_t segments, index_t length) {
 template <class AnyCall, class R, class E, class N, class Sink>
 void reduce_by(AnyCall& call, const R& reducer, op::OverEverything /*by*/, E data, const N& node, const Sink& sink) {
   Index<E::rank> extents = operand<0>(node).extents();
-  if constexpr (E::rank > 1 && is_reversible<E> && !R::is_positional) {
+  if constexpr (E::rank > 1 && is_reversible<E> && !reducers::is_positional<R>) {
     if (votes_for_first_axis(data) > 0) reverse(data, extents);
   }
-  reduce_flat(call, node.name().operation, reducer, data, extents, even_runs(1, product(extents)), sink);
+  reduce_flat(call, node.name(), reducer, data, extents, even_runs(1, product(extents)), sink);
 }
 
 /// The axes up to `Axis` become one, in which every segment has the same length.
@@ -43,7 +43,7 @@ void reduce_along(AnyCall& call, const char* name, const R& reducer, const E& da
 template <int Axis, class R, class E, class N>
 void reduce_reversed(HostCall& call, const R& reducer, E data, const N& node, const Sink<typename R::Result>& sink) {
   using Result = typename R::Result;
-  const char* const name = node.name().operation;
+  const char* const name = node.name();
   Index<E::rank> extents = operand<0>(node).extents();
   reverse(data, extents);
   const Buffer<Result> turned = N::rank > 1 ? call.scratch<Result>(name, node.size()) : Buffer<Result>{};
@@ -52,12 +52,12 @@ void reduce_reversed(HostCall& call, const R& reducer, E data, const N& node, co
     const Strided<Result, N::rank> by_columns{
         {}, turned.data, reversed_axes(row_major_strides(reversed_axes(node.extents())))};
     const EvaluatorSource results(by_columns, node.extents());
-    call.run_shares({name, "puts the result's axes in order"}, Shares::by_work(node.size()),
-                    [&](index_t begin, index_t end) {
-                      for_each_block(begin, end, sink.capacity, [&](index_t first, index_t count) {
-                        sink.write(first, count, [&](Result* to) { results(first, count, to); });
-                      });
-                    });
+    call.run_parts({name, "puts the result's axes in order"}, Split::by_work(node.size()),
+                   [&](index_t begin, index_t end) {
+                     for_each_block(begin, end, sink.capacity, [&](index_t first, index_t count) {
+                       sink.write(first, count, [&](Result* to) { results(first, count, to); });
+                     });
+                   });
   }
 }
 
@@ -69,7 +69,7 @@ void reduce_by(AnyCall& call, const R& reducer, op::AlongAxis<Axis> /*by*/, cons
   if constexpr (!AnyCall::on_device && E::rank > 1 && is_reversible<E> && E::weight <= 2) {
     if (votes_for_first_axis(data) > 0) return reduce_reversed<Axis>(call, reducer, data, node, sink);
   }
-  reduce_along<Axis>(call, node.name().operation, reducer, data, operand<0>(node).extents(), sink);
+  reduce_along<Axis>(call, node.name(), reducer, data, operand<0>(node).extents(), sink);
 }
 
 template <class By>
@@ -97,9 +97,9 @@ ReductionSizes::Ids kind_of_ids([[maybe_unused]] const AnyCall& call, [[maybe_un
   using Kind = ReductionSizes::Ids;
   if constexpr (std::is_same_v<By, op::ByPlan>) {
     const Plan& plan = ids.node.op().plan();
-    return plan.grouping.order != nullptr && plan.ids.data != nullptr ? Kind::shuffled_plan : Kind::grouped;
+    return plan.grouping.order != nullptr && plan.ids != nullptr ? Kind::shuffled_plan : Kind::grouped;
   } else if constexpr (has_stretches<AnyCall, By, Ids>) {
-    if (call.template recall<OwnedGrouping>(grouping_key<AnyCall, By>(ids, rule_for(by, ids))) != nullptr)
+    if (call.template recall<OwnedGrouping>(grouping_key<AnyCall, By>(ids, spec_for(by, ids))) != nullptr)
       return Kind::grouped;
     return contiguous_data(ids.evaluator, {ids.count()}) != nullptr ? Kind::sorted_in_memory : Kind::sorted;
   } else {
@@ -107,31 +107,49 @@ ReductionSizes::Ids kind_of_ids([[maybe_unused]] const AnyCall& call, [[maybe_un
   }
 }
 
+template <class R, class E, class AnyCall, class By>
+ReductionSizes reduction_sizes(const AnyCall& call, const By& by, const Index<E::rank>& extents,
+                               ReductionSizes::Ids ids) {
+  return {.entries = extents[0],
+          .segments = by.segments,
+          .width = product(extents, 1),
+          .ids = ids,
+          .on_device = AnyCall::on_device,
+          .workers = call.workers(),
+          .allows_own_order = has_own_order<AnyCall, R, By, E>,
+          .has_packed_cells = has_packed_cells<R>,
+          .cell_bytes = sizeof(Cell<R>),
+          .ignores_order = reducers::ignores_order<R>,
+          .is_costly = is_buffered<E>,
+          .protects_output = call.protects_output()};
+}
+
 template <class AnyCall, class R, class By, class E, class Ids, class Sink>
 void reduce_by_ids(AnyCall& call, const R& reducer, const By& by, const E& data, const Index<E::rank>& extents,
                    const Ids& ids, const Sink& sink) {
   constexpr bool allows_own_order = has_own_order<AnyCall, R, By, E>;
-  const char* const name = ids.name.operation;
-  const index_t width = product(extents, 1);
-  const Schedule schedule =
-      call.schedule_for(name, {ids.count(), by.segments, width, kind_of_ids(call, by, ids), AnyCall::on_device,
-                               allows_own_order, has_packed_cells<R>, call.protects_output()});
+  const char* const name = ids.name;
+  const ReductionSizes sizes = reduction_sizes<R, E>(call, by, extents, kind_of_ids(call, by, ids));
+  Schedule schedule{};
+  if constexpr (has_stretches<AnyCall, By, Ids>) {
+    const IndexSpec spec = spec_for(by, ids);
+    const SortedStretches stretches(call, contiguous_data(ids.evaluator, {ids.count()}), ids.count(), sizes.width,
+                                    spec);
+    schedule = call.schedule_for(name, sizes, [&] { return stretches.are_alike(); });
+    if (schedule == Schedule::stretches) {
+      LazyGrouping grouping({by.segments, ids.count()});
+      grouping.for_each_stretch = stretches;
+      return reduce_grouped(call, name, reducer, data, extents, grouping, sink);
+    }
+  } else {
+    schedule = call.schedule_for(name, sizes);
+  }
   if (schedule == Schedule::check_only) return check_ids(call, by, ids);
   if constexpr (allows_own_order) {
     if (schedule != Schedule::grouped && schedule != Schedule::sorting) {
       if constexpr (std::is_same_v<By, op::ByPlan>) check_ids(call, by, ids);
-      return reduce_in_own_order(call, schedule, name, reducer, data, extents, ids.evaluator, rule_for(by, ids),
+      return reduce_in_own_order(call, schedule, sizes, name, reducer, data, extents, ids.evaluator, spec_for(by, ids),
                                  refuses_bad<AnyCall, By>, sink);
-    }
-  }
-  if constexpr (has_stretches<AnyCall, By, Ids>) {
-    const IndexRule rule = rule_for(by, ids);
-    const SortedStretches stretches(call, contiguous_data(ids.evaluator, {ids.count()}), ids.count(), width, rule);
-    // A dry run reads no ids, so it cannot see the few that need their offsets stored after all.
-    if (schedule == Schedule::stretches && (call.is_dry_run() || stretches.are_alike())) {
-      LazyGrouping grouping({by.segments, ids.count()});
-      grouping.for_each_stretch = stretches;
-      return reduce_grouped(call, name, reducer, data, extents, grouping, sink);
     }
   }
   // Single elements never need sorting on the host, nor on a device if it has atomics for them.
@@ -145,9 +163,9 @@ void refuse_repeats(AnyCall& call, const op::ByUnsortedIds<Policy, true>& by, co
   const Buffer<index_t>& counts = call.remember({}, call.template scratch<index_t>("counts", by.segments));
   reduce_by_ids(call, reducers::Sum<index_t>{}, by, Constant<index_t, 1>{{}, 1}, {ids.count()}, ids,
                 sink_to(call, counts.data));
-  IndexRule rule = rule_for<index_t>(ids.name, by.argument, IndexRule::Kind::counts, Index<1>{2});
-  std::ranges::copy(cells, rule.cells.begin());
-  check_range(call, row_major<index_t, 1>(counts.data, {by.segments}), {by.segments}, rule);
+  IndexSpec spec = spec_for<index_t>(ids.name, by.argument, IndexSpec::Kind::counts, Index<1>{2});
+  std::ranges::copy(cells, spec.cells.begin());
+  check_range(call, row_major<index_t, 1>(counts.data, {by.segments}), {by.segments}, spec);
 }
 
 template <class AnyCall, class R, class By, class E, class N, class Sink, class Ids>

@@ -4,7 +4,6 @@
 
 #include <segue/lower/together.hpp>
 #include <type_traits>
-#include <utility>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -56,6 +55,11 @@ void write_by_map(AnyCall& call, const char* name, const Assignment<E>& work) {
 template <class AnyCall, class N>
 void write(AnyCall& call, const N& node, const Target<typename N::value_type, N::rank>& target, bool may_fuse) {
   will_read_whole(call, node);
+  if constexpr (reshapes_made_rows<N>) {
+    const auto& rows = before_reshapes(node);
+    if (target.rows == nullptr && is_row_major(target.strides, node.extents()))
+      return write(call, rows, row_major_target(target.data, rows.extents()), false);
+  }
   if constexpr (has_epilogue<N>) {
     const auto& stage = fusable_stage(node);
     using Fused = std::remove_cvref_t<decltype(stage)>;
@@ -66,9 +70,9 @@ void write(AnyCall& call, const N& node, const Target<typename N::value_type, N:
       return with_epilogue<Result>(call, work, [&](const auto& sink) { run_stage(call, stage.op(), stage, sink); });
     }
     point_at(work.source, stored_result(call, stage));
-    write_by_map(call, node.name().operation, work);
+    write_by_map(call, node.name(), work);
   } else {
-    write_by_map(call, node.name().operation, assignment(lower_for_kernel(call, node), node.extents(), target));
+    write_by_map(call, node.name(), assignment(lower_for_kernel(call, node), node.extents(), target));
   }
 }
 

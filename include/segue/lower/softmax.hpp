@@ -1,5 +1,6 @@
 #pragma once
 
+#include <segue/algorithms/softmax.hpp>
 #include <segue/kernels/host/softmax.hpp>
 #include <segue/lower/group.hpp>
 
@@ -10,7 +11,7 @@ void run_softmax(AnyCall& call, const op::Softmax<By>& softmax, const N& node, c
                  typename N::value_type* result) {
   using T = typename N::value_type;
   using Value = compute_t<T>;
-  const char* const name = node.name().operation;
+  const char* const name = node.name();
   if (node.size() == 0) return check_ids(call, softmax.by, ids);
   const OwnedGrouping grouping = group(call, softmax.by, ids);
 
@@ -22,10 +23,9 @@ void run_softmax(AnyCall& call, const op::Softmax<By>& softmax, const N& node, c
     }
   }();
   if constexpr (!AnyCall::on_device) {
-    const index_t width = product(node.extents(), 1);
-    const CourseReader reader(values, node.extents(), Course{grouping}, width);
-    if (BatchedSoftmax<T, (N::rank > 1)>(grouping, width, reader, result)
-            .try_run(call, {name, "fused softmax, of a batch of segments at a time"}))
+    if (SoftmaxEnding<T, (N::rank > 1)>(grouping, product(node.extents(), 1), result)
+            .try_run(call, {name, "fused softmax, of a batch of segments at a time"},
+                     OrderedSource(values, node.extents(), grouping).source()))
       return;
   }
 

@@ -3,23 +3,24 @@
 // Finds the reductions, at the top of a call's trees, that have the same data and the same groups. A host runs those in
 // one pass and stores them, before the trees are lowered.
 
-#include <segue/kernels/host/together.hpp>
+#include <array>
+#include <memory>
+#include <segue/kernels/host/cached_reduction.hpp>
 #include <segue/lower/order.hpp>
 #include <tuple>
 #include <type_traits>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
-/// What two reductions must have in common, as far as their types show. It is `void` for one that runs alone.
 template <class N>
-struct Company : std::type_identity<void> {};
+inline constexpr bool can_share_pass = false;
 template <class R, class By, class T, class S, class Data, class... Ids>
-  requires(!R::is_positional && !is_by_unsorted_ids<By> && !is_read_in_blocks<op_t<Data>> &&
-           (sizeof...(Ids) == 1 || std::is_same_v<By, op::OverEverything>))
-struct Company<Node<op::Reduce<R, By>, T, S, Data, Ids...>> : std::type_identity<void(By*, Data*, Ids*...)> {};
+inline constexpr bool can_share_pass<Node<op::Reduce<R, By>, T, S, Data, Ids...>> =
+    !reducers::is_positional<R> && !is_by_unsorted_ids<By> &&
+    (sizeof...(Ids) == 1 || std::is_same_v<By, op::OverEverything>);
 
 template <class N>
-inline constexpr int top_reduction_count = !std::is_void_v<typename Company<N>::type> ? 1 : 0;
+inline constexpr int top_reduction_count = can_share_pass<N> ? 1 : 0;
 template <class F, class T, class S, class... Below>
 inline constexpr int top_reduction_count<Node<op::Apply<F>, T, S, Below...>> = (top_reduction_count<Below> + ...);
 
@@ -35,8 +36,12 @@ auto top_reductions([[maybe_unused]] const N& node) {
   }
 }
 
+/// Whether the types of two such reductions allow them the same data and groups.
 template <class A, class B>
-inline constexpr bool may_join = std::is_same_v<typename Company<A>::type, typename Company<B>::type>;
+inline constexpr bool may_join = false;
+template <class R, class T, class S, class OtherR, class OtherT, class OtherS, class By, class... Below>
+inline constexpr bool
+    may_join<Node<op::Reduce<R, By>, T, S, Below...>, Node<op::Reduce<OtherR, By>, OtherT, OtherS, Below...>> = true;
 
 /// Whether `other` has the data and groups of `first`, and has still to run.
 template <class A, class B>
@@ -50,44 +55,52 @@ bool joins([[maybe_unused]] const HostCall& call, [[maybe_unused]] const A& firs
   }
 }
 
+template <class N>
+index_t entry_width(const N& reduction) {
+  return N::operand_count == 2 ? product(operand<0>(reduction).extents(), 1) : 1;
+}
+
+/// A reduction as the ending of a pass, which lasts as long as the call.
+template <Entries Rows, class N>
+Ending& ending_for(Call& call, const N& node, const Grouping& grouping, typename N::value_type* result) {
+  constexpr bool are_rows = N::operand_count == 2 && std::remove_cvref_t<decltype(operand<0>(node))>::rank > 1;
+  using Reduction = CachedReduction<decltype(node.op().reducer), are_rows ? Rows : Entries::elements>;
+  return *call.remember({},
+                        std::unique_ptr<Ending>(new Reduction(node.op().reducer, grouping, entry_width(node), result)));
+}
+
 template <class First, class... All>
-void run_with_company(HostCall& call, const First& first, const All&... all) {
-  if (first.size() == 0 || !joins(call, first, first) ||
+void run_pass_of(HostCall& call, const First& first, const All&... all) {
+  const index_t width = entry_width(first);
+  if (first.size() == 0 || width > strip_columns || !joins(call, first, first) ||
       !((all.identity() != first.identity() && joins(call, first, all)) || ...))
     return;
-  const auto& entries = operand<0>(first);
-  using Data = std::remove_cvref_t<decltype(entries)>;
-  constexpr bool are_rows = First::operand_count == 2 && Data::rank > 1;
-  const index_t width = are_rows ? product(entries.extents(), 1) : 1;
-  if (width > strip_columns) return;
-
-  const auto data = lower_for_kernel(call, entries);
+  const auto data = lower_for_kernel(call, operand<0>(first));
   // Alone, each can follow the strides.
   if (votes_for_first_axis(data) > 0) return;
   const OwnedGrouping grouping = grouping_of(call, first.op().by, first);
-  // A dry run has read no ids.
-  const std::vector<Cut> cuts = call.is_dry_run() ? std::vector<Cut>(2, Cut{0, 0}) : cut_for_tasks(grouping, width);
-  Companions<typename Data::value_type> companions;
+  std::array<const Ending*, sizeof...(All)> endings{};
+  std::size_t count = 0;
   const auto add = [&]<class N>(const N& other) {
     if constexpr (may_join<First, N>) {
       if (!joins(call, first, other)) return;
-      const auto& result = call.remember(result_key(other.identity()),
-                                         call.scratch<typename N::value_type>(other.name().operation, other.size()));
-      companions.push_back(std::make_unique<CompanionOf<are_rows, decltype(other.op().reducer)>>(
-          call, other.op().reducer, grouping, width, cuts, result.data));
+      const auto& result =
+          call.remember(result_key(other.identity()), call.scratch<typename N::value_type>(other.name(), other.size()));
+      endings.at(count++) = &ending_for<Entries::rows_in_tiles>(call, other, grouping, result.data);
     }
   };
   (add(all), ...);
-  const CourseReader reader(data, entries.extents(), Course{grouping}, width);
-  reduce_together<typename Data::value_type>(call, {first.name().operation, "several reductions in one pass"}, reader,
-                                             width, cuts, companions);
+  const OrderedSource rows(data, operand<0>(first).extents(), grouping);
+  const std::array row_bytes{width * index_t{sizeof(value_t<decltype(data)>)}};
+  Pass{grouping, width, {endings.data(), count}, rows_from(rows.source(), width), row_bytes}.run(
+      call, {first.name(), "several reductions in one pass"});
 }
 
 template <class... N>
-void run_each_with_company(HostCall& call, const N*... stages) {
+void run_passes(HostCall& call, const N*... stages) {
   const auto start_with = [&]<class First>([[maybe_unused]] const First& first) {
     // Two uses of one reduction have one type, and are not worth the code.
-    if constexpr (((may_join<First, N> && !std::is_same_v<First, N>) || ...)) run_with_company(call, first, *stages...);
+    if constexpr (((may_join<First, N> && !std::is_same_v<First, N>) || ...)) run_pass_of(call, first, *stages...);
   };
   (start_with(*stages), ...);
 }
@@ -95,8 +108,7 @@ void run_each_with_company(HostCall& call, const N*... stages) {
 template <class AnyCall, class... N>
 void run_shared_passes([[maybe_unused]] AnyCall& call, [[maybe_unused]] const N&... roots) {
   if constexpr (!AnyCall::on_device && (top_reduction_count<N> + ...) > 1)
-    std::apply([&](const auto*... stages) { run_each_with_company(call, stages...); },
-               std::tuple_cat(top_reductions(roots)...));
+    std::apply([&](const auto*... stages) { run_passes(call, stages...); }, std::tuple_cat(top_reductions(roots)...));
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -8,18 +8,7 @@
 
 namespace segue::detail::inline SEGUE_TARGET {
 
-/// Whether reading all of an operation's result reads all of its operands.
-template <class Op>
-inline constexpr bool reads_operands_whole = is_apply<Op>;
-template <int... Axes>
-inline constexpr bool reads_operands_whole<op::Arrange<Axes...>> = true;
-template <int Kept>
-inline constexpr bool reads_operands_whole<op::Reshape<Kept>> = true;
-
-template <class N>
-Call::Key whole_read_key(const N& gather) {
-  return {gather.identity(), {-1}};
-}
+Call::Key whole_read_key(const auto& gather) { return {gather.identity(), {-1}}; }
 
 /// Says that a kernel of this call will read every element of a node.
 template <class AnyCall, class N>
@@ -28,7 +17,7 @@ void will_read_whole([[maybe_unused]] AnyCall& call, [[maybe_unused]] const N& n
     if (node.size() == 0 || call.protects_output() || call.is_deferred()) return;
     if constexpr (is_gather<op_t<N>>) {
       call.remember(whole_read_key(node), true);
-    } else if constexpr (reads_operands_whole<op_t<N>>) {
+    } else if constexpr (op_t<N>::properties.reads_operands_whole) {
       hana::unpack(node.operands(), [&](const auto&... below) { (will_read_whole(call, below), ...); });
     }
   }

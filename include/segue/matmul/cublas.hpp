@@ -7,8 +7,9 @@
 #ifdef KOKKOS_ENABLE_CUDA
 #include <cublas_v2.h>
 
-#include <map>
-#include <mutex>
+#include <memory>
+#include <segue/matmul/recently_used.hpp>
+#include <type_traits>
 #include <utility>
 #endif
 
@@ -38,20 +39,20 @@ struct Blas<Kokkos::Cuda> {
     if (status != CUBLAS_STATUS_SUCCESS) throw_error("matmul", cublasGetStatusString(status));
   }
 
-  /// cuBLAS repeats its bits only if each stream has a handle of its own.
-  cublasHandle_t handle() const {
-    static std::mutex mutex;
-    static std::map<std::pair<int, cudaStream_t>, cublasHandle_t> handles;
-    const std::scoped_lock lock(mutex);
-    cublasHandle_t& own = handles[{instance.cuda_device(), instance.cuda_stream()}];
-    if (own == nullptr) {
+  using Handle = std::shared_ptr<std::remove_pointer_t<cublasHandle_t>>;
+
+  /// cuBLAS repeats its bits only if each stream has a handle of its own. A handle holds megabytes, and Kokkos does not
+  /// tell when a stream ends, so only a few are kept. Destroying one waits for the device.
+  Handle handle() const {
+    static RecentlyUsed<std::pair<int, cudaStream_t>, Handle, 16> handles;
+    [[maybe_unused]] static const bool is_hooked = (Kokkos::push_finalize_hook([] { handles.clear(); }), true);
+    return handles.get({instance.cuda_device(), instance.cuda_stream()}, [&] {
       cublasHandle_t made = nullptr;
       require_success(cublasCreate(&made));
-      Kokkos::push_finalize_hook([made] { cublasDestroy(made); });
+      const Handle own(made, cublasDestroy);
       require_success(cublasSetStream(made, instance.cuda_stream()));
-      own = made;
-    }
-    return own;
+      return own;
+    });
   }
 
   template <class Routine, class T>
@@ -61,7 +62,7 @@ struct Blas<Kokkos::Cuda> {
     const auto form = [](const auto& input) { return input.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
     const T one = 1;
     const T zero = 0;
-    require_success(routine(handle(), form(batch.a), form(batch.b), batch.m, batch.n, batch.k, &one, batch.a.data,
+    require_success(routine(handle().get(), form(batch.a), form(batch.b), batch.m, batch.n, batch.k, &one, batch.a.data,
                             batch.a.leading, batch.a.stride, batch.b.data, batch.b.leading, batch.b.stride, &zero,
                             batch.c, batch.m, batch.m * batch.n, batch.count));
   }

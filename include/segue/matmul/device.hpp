@@ -75,11 +75,11 @@ void multiply_with_library(DeviceCall<Space>& call, const N& node, const Gemm& g
   if (node.size() == 0) return;
   const Grouping& grouping = product.grouping;
   std::vector<index_t> offsets{0, grouping.entries};
-  if (grouping.offsets != nullptr && !call.is_dry_run()) {
+  if (grouping.offsets != nullptr && call.will_run({node.name(), "copies the offsets to the host"})) {
     offsets.resize(static_cast<std::size_t>(grouping.segments + 1));
     download(call.instance(), grouping.offsets, offsets.data(), offsets.size());
   }
-  SlabProduct<Space, element_t<N>, Gemm>(call, node.name().operation, product, gemm, slab_elements)
+  SlabProduct<Space, element_t<N>, Gemm>(call, node.name(), product, gemm, slab_elements)
       .template run<Form>(a, b, offsets, store);
 }
 

@@ -17,7 +17,8 @@ namespace op {
 
 /// A `MatrixProduct` whose terms are those of `chain`.
 template <ProductForm Form>
-struct ChainedProduct : Stage {
+struct ChainedProduct {
+  static constexpr Properties properties{.kind = OpKind::stage};
   Zeros of_a;
   Zeros of_b;
   bool marks;
@@ -25,39 +26,28 @@ struct ChainedProduct : Stage {
 
 }  // namespace op
 
-/// Transposes a matrix, or each of a stack.
-template <class N>
-auto transposed_matrices(const N& node) {
-  constexpr int last = N::rank - 1;
-  const auto swapped =
-      replace_axes<last - 1, 2>(node.shape(), shape(extent_at<last>(node.shape()), extent_at<last - 1>(node.shape())));
-  if constexpr (last == 1) {
-    return arrange_node<1, 0>({"transpose", "Transpose"}, node, swapped);
-  } else {
-    return arrange_node<0, 2, 1>({"transpose", "Transpose"}, node, swapped);
-  }
-}
-
 /// `of_u` and `of_other` are what the zeros mean, of the upstream and of the factor that is not operand `I`.
 template <int I, ProductForm Form, bool Marks, class U, class A, class B, class... Ids>
 auto pull_back_product(Name name, Zeros of_u, Zeros of_other, const U& u, const A& a, const B& b, const Ids&... ids) {
   using T = element_t<U>;
   using ByRows = op::ChainedProduct<ProductForm::by_rows>;
   if constexpr (Form == ProductForm::by_rows && I == 0) {
-    return make_node<T>(name, ByRows{{}, of_u, of_other, Marks}, a.shape(), u, transposed_matrices(b), ids...);
+    return make_node<T>(name, ByRows{of_u, of_other, Marks}, a.shape(), u, swap_axes<B::rank - 2, 1, 1>(b), ids...);
   } else if constexpr (Form == ProductForm::by_rows) {
-    return make_node<T>(name, op::ChainedProduct<ProductForm::over_rows>{{}, of_other, of_u, Marks}, b.shape(), a, u,
+    return make_node<T>(name, op::ChainedProduct<ProductForm::over_rows>{of_other, of_u, Marks}, b.shape(), a, u,
                         ids...);
   } else if constexpr (I == 0) {
-    return make_node<T>(name, ByRows{{}, of_other, of_u, Marks}, a.shape(), b, transposed_matrices(u), ids...);
+    return make_node<T>(name, ByRows{of_other, of_u, Marks}, a.shape(), b, swap_axes<U::rank - 2, 1, 1>(u), ids...);
   } else {
-    return make_node<T>(name, ByRows{{}, of_other, of_u, Marks}, b.shape(), a, u, ids...);
+    return make_node<T>(name, ByRows{of_other, of_u, Marks}, b.shape(), a, u, ids...);
   }
 }
 
 template <int I, ProductForm Form, class W, class U, class Y>
-auto pull_back_product(const W& way, bool is_other_marked, const U& u, const Y& y) {
-  const Zeros of_other = is_other_marked ? Zeros::marked : way.others ? Zeros::computed : Zeros::constant;
+auto pull_back_product(const W& way, Zeros given, const U& u, const Y& y) {
+  const Zeros of_other = given == Zeros::marked || W::transposes ? given
+                         : way.others                            ? Zeros::computed
+                                                                 : Zeros::constant;
   return hana::unpack(y.operands(), [&](const auto&... below) {
     // Unmarked, a user's upstream can be read where it lies.
     if constexpr (std::is_same_v<op_t<U>, op::Apply<fn::MarkZeros>>) {
@@ -70,12 +60,12 @@ auto pull_back_product(const W& way, bool is_other_marked, const U& u, const Y& 
 
 template <int I, ProductForm Form, class W, class U, class Y>
 auto pull_back(op::MatrixProduct<Form> /*op*/, const W& way, const U& u, const Y& y) {
-  return pull_back_product<I, Form>(way, false, u, y);
+  return pull_back_product<I, Form>(way, Zeros::constant, u, y);
 }
 
 template <int I, ProductForm Form, class W, class U, class Y>
 auto pull_back(op::ChainedProduct<Form> product, const W& way, const U& u, const Y& y) {
-  return pull_back_product<I, Form>(way, (I == 0 ? product.of_b : product.of_a) == Zeros::marked, u, y);
+  return pull_back_product<I, Form>(way, I == 0 ? product.of_b : product.of_a, u, y);
 }
 
 template <class T>
@@ -127,10 +117,6 @@ struct MendRow {
   }
 
  private:
-  SEGUE_INLINE static bool cuts(Zeros zeros, T factor) {
-    return zeros == Zeros::marked ? is_absent(factor) : zeros == Zeros::constant && factor == 0;
-  }
-
   SEGUE_INLINE T nothing() const { return simd::select(product.marks, static_cast<T>(absent()), T{0}); }
 
   SEGUE_FUNCTION SEGUE_NOINLINE void mend(index_t row, T* elements) const {
@@ -138,7 +124,7 @@ struct MendRow {
     const Range terms =
         is_by_rows ? Range{0, row < grouping.kept() ? sizes.a_width : 0} : grouping.positions(row / sizes.a_width);
     index_t first = terms.first;
-    while (first < terms.end() && cuts(product.of_a, left(row, first))) ++first;
+    while (first < terms.end() && cuts_term(product.of_a, left(row, first))) ++first;
     // Most rows that come here take no part at all.
     if (first == terms.end()) {
       const T zero = nothing();
@@ -159,7 +145,7 @@ struct MendRow {
     for (index_t term = terms.first; term < terms.end() && !simd::is_nan(total); ++term) {
       const T from_a = left(row, term);
       const T from_b = right(segment, term, column);
-      if (cuts(product.of_a, from_a) || cuts(product.of_b, from_b)) continue;
+      if (cuts_term(product.of_a, from_a) || cuts_term(product.of_b, from_b)) continue;
       if (is_zero) return 0;
       is_present = true;
       total += static_cast<double>(simd::multiply(from_a, from_b));

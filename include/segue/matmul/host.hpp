@@ -24,7 +24,7 @@ void run_stage(HostCall& call, op::MatrixProduct<Form> op, const N& node, const 
   with_factor(call, operand<0>(node), [&](const Factor<T>& a) {
     with_factor(call, operand<1>(node), [&](const Factor<T>& b) {
       if (node.size() > 0)
-        multiply_in_blocks(call, node.name().operation, sizes_of(op, node), a, b, &add_product_with_eigen<T>, sink);
+        multiply_in_blocks(call, node.name(), sizes_of(op, node), a, b, &add_product_with_eigen<T>, sink);
     });
   });
 }

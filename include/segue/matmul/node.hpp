@@ -11,7 +11,9 @@ namespace op {
 /// The operands are `a`, `b` and, if there is a plan, its ids. Without one, no operand or result has an axis of
 /// segments.
 template <ProductForm Form>
-struct MatrixProduct : FusableStage {};
+struct MatrixProduct {
+  static constexpr Properties properties{.kind = OpKind::fusable_stage};
+};
 
 }  // namespace op
 

@@ -2,7 +2,7 @@
 
 // What a call does with its arguments before the ranks first meet. It can fail on one rank, like all that follows.
 
-#include <segue/kernels/backend.hpp>
+#include <segue/algorithms/backend.hpp>
 #include <segue/mpi/communicator.hpp>
 #include <segue/ops/operand.hpp>
 
@@ -26,5 +26,9 @@ template <class Space>
 Space checked_instance(const Channel& channel, const char* operation) {
   return channel.prepared(operation, [&] { return default_instance<Space>(operation); });
 }
+
+/// Whether evaluating these operands calls a function of the user's, which may throw anything.
+template <class... X>
+inline constexpr bool has_users_code = (any_node<CallsUser, node_t<const X&>> || ...);
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -5,17 +5,13 @@
 
 #include <segue/mpi/arguments.hpp>
 #include <segue/mpi/segment.hpp>
-#include <segue/mpi/users_code.hpp>
-#include <segue/ops/bincount.hpp>
 #include <segue/ops/dense.hpp>
+#include <segue/ops/require_indexed.hpp>
+#include <segue/run/require.hpp>
+#include <segue/segments/bincount.hpp>
 #include <string>
 
-#include <segue/ops/reduction_rules.hpp>
-#include <segue/ops/rules.hpp>
-#include <segue/run/rules.hpp>
-
-namespace segue {
-namespace detail::inline SEGUE_TARGET {
+namespace segue::detail::inline SEGUE_TARGET {
 
 /// `count_here()` gives this rank's bins from the `Operands`, and `Result` is the element type of their sum.
 template <class Result, class... Operands, class Space, class Extent, class Count>
@@ -25,6 +21,7 @@ auto sum_over_ranks(const Space& instance, const Channel& channel, Extent size, 
   using Part = Tensor<T, Shape<dyn>, typename Space::memory_space>;
   const Collective call{"mpi::bincount", 0, std::to_string(+size) + " bins of " + element_name<Result>(),
                         has_users_code<Operands...>};
+  const ProfilingRegion region(call.operation);
   const bool is_staged = needs_staging<Space>(channel);
 
   Bins bins;
@@ -41,7 +38,7 @@ auto sum_over_ranks(const Space& instance, const Channel& channel, Extent size, 
   };
   const auto add_up = [&] {
     const auto by_rank = segue::reshape(parts, shape(channel.size(), length));
-    total = segue::eval(instance, as_type<T>(segue::sum<0>(as_type<wide_t<T>>(by_rank))));
+    total = segue::eval(instance, cast_unless_same<T>(segue::sum<0>(cast_unless_same<wide_t<T>>(by_rank))));
     pattern = gather_parts(channel, bins.size());
     return Transfer<Space>(instance, total, bins, is_staged);
   };
@@ -54,23 +51,24 @@ auto sum_over_ranks(const Space& instance, const Channel& channel, Extent size, 
   }
 }
 
-}  // namespace detail::inline SEGUE_TARGET
+}  // namespace segue::detail::inline SEGUE_TARGET
 
 // clang-format off
-#define SEGUE_MPI_BINCOUNT_RULES(Space, X, Extent, ...) \
-  SEGUE_PLAN_RULES("mpi::bincount", "x", Space, X) \
-  SEGUE_RULE("mpi::bincount", "size must be an integer or fixed<N>", detail::Size<Extent>) \
-  SEGUE_RULE("mpi::bincount", "its options are on_bad_index::error, ::drop or ::unchecked, and any_order", \
+#define SEGUE_REQUIRE_MPI_BINCOUNT(Space, X, Extent, ...) \
+  SEGUE_REQUIRE_PLAN("mpi::bincount", "x", Space, X) \
+  SEGUE_REQUIRE("mpi::bincount", "size must be an integer or fixed<N>", detail::Size<Extent>) \
+  SEGUE_REQUIRE("mpi::bincount", "its options are on_bad_index::error, ::drop or ::unchecked, and any_order", \
              detail::takes_options<detail::option::for_ids | detail::option::any_order, __VA_ARGS__>)
 // clang-format on
 
-namespace mpi::inline SEGUE_TARGET {
+namespace segue::mpi::inline SEGUE_TARGET {
 
 /// How often each value of `[0, size)` occurs in the `x` of all ranks. Every rank gets the whole result.
 template <detail::Executor Space, class X, class Extent, class... Rest>
   requires(!detail::AnyOperand<Extent>)
 auto bincount(const Space& instance, const Communicator& comm, const X& x, const Extent& size, const Rest&... options) {
-  SEGUE_MPI_BINCOUNT_RULES(Space, X, Extent, Rest...) {
+  SEGUE_REQUIRE_MPI_BINCOUNT(Space, X, Extent, Rest...)
+  {
     const auto runner = detail::checked_runner(comm.channel(), "mpi::bincount", instance);
     return detail::sum_over_ranks<index_t, X>(
         runner, comm.channel(), size, [&] { return segue::eval(runner, segue::bincount(x, size, options...)); });
@@ -81,29 +79,27 @@ auto bincount(const Space& instance, const Communicator& comm, const X& x, const
 template <detail::Executor Space, class X, detail::AnyOperand Weights, class Extent, class... Rest>
 auto bincount(const Space& instance, const Communicator& comm, const X& x, const Weights& weights, const Extent& size,
               const Rest&... options) {
-  SEGUE_MPI_BINCOUNT_RULES(Space, X, Extent, Rest...)
-  SEGUE_WEIGHTS_RULES("mpi::bincount", Weights, X)
-  SEGUE_SPACE_RULE("mpi::bincount", Space, detail::node_t<const Weights&>)
+  SEGUE_REQUIRE_MPI_BINCOUNT(Space, X, Extent, Rest...)
+  SEGUE_REQUIRE_WEIGHTS("mpi::bincount", Weights, X)
+  SEGUE_REQUIRE_SPACE("mpi::bincount", Space, detail::node_t<const Weights&>)
   {
     using T = detail::element_t<Weights>;
     const auto runner = detail::checked_runner(comm.channel(), "mpi::bincount", instance);
     return detail::sum_over_ranks<detail::reducers::sum_t<T>, X, Weights>(runner, comm.channel(), size, [&] {
-      return segue::eval(runner,
-                         segue::bincount(x, detail::as_type<detail::partial_sum_t<T>>(weights), size, options...));
+      return segue::eval(
+          runner, segue::bincount(x, detail::cast_unless_same<detail::gradient_t<T>>(weights), size, options...));
     });
   }
 }
 
+/// The same, on the default instance.
 template <class Space = void, class X, class... Rest>
 auto bincount(const Communicator& comm, const X& x, const Rest&... rest) {
-  SEGUE_RULE("mpi::bincount", "size must be given, since every rank must use the same", (detail::Size<Rest> || ...))
+  SEGUE_REQUIRE("mpi::bincount", "size must be given, since every rank must use the same", (detail::Size<Rest> || ...))
   {
     using Chosen = detail::SpaceFor<Space, const X&, const Rest&...>;
     return mpi::bincount(detail::checked_instance<Chosen>(comm.channel(), "mpi::bincount"), comm, x, rest...);
   }
 }
 
-}  // namespace mpi::inline SEGUE_TARGET
-}  // namespace segue
-
-#include <segue/ops/end_rules.hpp>
+}  // namespace segue::mpi::inline SEGUE_TARGET

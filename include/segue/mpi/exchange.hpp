@@ -2,29 +2,25 @@
 
 // Moves rows of bytes between all ranks.
 
+#include <segue/core/range.hpp>
 #include <segue/mpi/communicator.hpp>
 #include <vector>
 
 namespace segue::detail {
 
-/// Consecutive rows of a buffer.
-struct RowRange {
-  index_t first = 0;
-  index_t count = 0;
-
-  index_t end() const { return first + count; }
-};
+/// Cuts `whole` into `parts` of one length, but for the last ones, which may be shorter or empty.
+Range part_of(const Range& whole, index_t number, index_t parts);
 
 /// Ranges of these lengths, end to end.
-std::vector<RowRange> laid_out(const std::vector<index_t>& counts);
+std::vector<Range> laid_out(const std::vector<index_t>& counts);
 
 /// The same rows in fewer ranges: none is empty, and one that begins in the one before, or just after, is part of it.
-std::vector<RowRange> joined(const std::vector<RowRange>& ranges);
+std::vector<Range> joined(const std::vector<Range>& ranges);
 
 /// Which rows go to each rank, and where those of each rank arrive.
 struct Pattern {
-  std::vector<RowRange> sent;
-  std::vector<RowRange> received;
+  std::vector<Range> sent;
+  std::vector<Range> received;
   /// The most rows in any message and in any buffer, on any rank. By these all ranks cut their messages alike.
   index_t longest_message = 0;
   index_t longest_buffer = 0;

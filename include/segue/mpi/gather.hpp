@@ -3,20 +3,16 @@
 #include <segue/grad/paths.hpp>
 #include <segue/mpi/arguments.hpp>
 #include <segue/mpi/pack.hpp>
+#include <segue/mpi/require.hpp>
 #include <segue/mpi/rounds.hpp>
 #include <segue/mpi/route.hpp>
 #include <segue/mpi/transfer.hpp>
-#include <segue/mpi/users_code.hpp>
 #include <segue/ops/shaping.hpp>
+#include <segue/run/require.hpp>
 #include <type_traits>
 #include <utility>
 
-#include <segue/mpi/rules.hpp>
-#include <segue/ops/rules.hpp>
-#include <segue/run/rules.hpp>
-
-namespace segue {
-namespace detail::inline SEGUE_TARGET {
+namespace segue::detail::inline SEGUE_TARGET {
 
 template <class Op>
 inline constexpr bool is_costly_to_lower = IsStage<Op>;
@@ -38,6 +34,22 @@ auto cheap_to_reread(const Space& instance, const N& table) {
   }
 }
 
+/// Marks rows that other ranks computed from their own `Table`, which is a sealed node. They are plain values by now,
+/// so only this type still tells which variables they depend on.
+template <class Table>
+struct Remote : fn::Marker {
+  static auto refuse_gradient() {
+    static_assert(never<Table>,
+                  "segue::vjp: a gradient does not cross ranks: make the result of mpi::gather the variable, and pass "
+                  "its gradient to mpi::segment_sum with the same route");
+    return Refused{};
+  }
+};
+
+template <class V, class Table>
+inline constexpr bool hides<V, op::Apply<Remote<Table>>> =
+    reaches<V, open_t<Table>> || reaches<Hidden<V>, open_t<Table>>;
+
 template <class N>
 using IsMarker = std::bool_constant<is_marker<op_t<N>>>;
 
@@ -45,7 +57,7 @@ using IsMarker = std::bool_constant<is_marker<op_t<N>>>;
 template <class X, class Rows>
 auto remote_rows_of(const Rows& rows) {
   if constexpr (any_node<IsMarker, X>) {
-    return apply_node<element_t<X>>({"remote_rows", "Identity"}, fn::Remote<below_t<X, true>>{}, to_node(rows));
+    return apply_node<element_t<X>>("remote_rows", Remote<below_t<X, true>>{}, to_node(rows));
   } else {
     return rows;
   }
@@ -80,7 +92,7 @@ class Fetch {
   void pack() {
     round_ = rounds_[packed_rounds_++];
     index_t filled = 0;
-    for (const RowRange& rows : round_.packed) {
+    for (const Range& rows : round_.packed) {
       const auto served = segue::gather(table_, rows_in(route_->served, rows), on_bad_index::unchecked);
       pack_rows(instance_, to_node(served), rows_in(buffer_, {filled, rows.count}).data());
       filled += rows.count;
@@ -108,6 +120,7 @@ template <class Space, class X, class MemorySpace>
 auto gather_routed(const Space& instance, const X& operand, const RouteState<MemorySpace>& route) {
   using N = node_t<const X&>;
   const char* const operation = "mpi::gather";
+  const ProfilingRegion region(operation);
   const N x = checked_node(route.channel(), operation, operand);
   const Collective call{operation, route.number, describe_rows<typename N::value_type>(x.extents()), has_users_code<N>};
   auto [rows, fetch] = route.channel().agreed(call, [&] {
@@ -123,26 +136,28 @@ auto gather_routed(const Space& instance, const X& operand, const RouteState<Mem
   return rows;
 }
 
-}  // namespace detail::inline SEGUE_TARGET
+}  // namespace segue::detail::inline SEGUE_TARGET
 
-namespace mpi::inline SEGUE_TARGET {
+namespace segue::mpi::inline SEGUE_TARGET {
 
 /// The row of the global table for each id of the route, where `x` is this rank's block. Each distinct remote row is
 /// fetched once, now. The result is lazy, and reads this rank's rows from `x` itself.
 template <detail::Executor Space, class X, class AnyRoute>
 auto gather(const Space& instance, const X& x, const AnyRoute& route) {
-  SEGUE_OPERAND_RULE("mpi::gather", "x", X)
-  SEGUE_RULE("mpi::gather", "x must have rank 1 or more", detail::rank_of<X> >= 1)
-  SEGUE_ELEMENT_RULE("mpi::gather", "x", NumberOrBoolean, detail::element_t<X>)
-  SEGUE_ROUTE_RULES("mpi::gather", Space, X, AnyRoute) {
+  SEGUE_REQUIRE_OPERAND("mpi::gather", "x", X)
+  SEGUE_REQUIRE("mpi::gather", "x must have rank 1 or more", detail::rank_of<X> >= 1)
+  SEGUE_REQUIRE_ELEMENT("mpi::gather", "x", NumberOrBoolean, detail::element_t<X>)
+  SEGUE_REQUIRE_ROUTE("mpi::gather", Space, X, AnyRoute)
+  {
     return detail::gather_routed(detail::checked_runner(route.state().channel(), "mpi::gather", instance), x,
                                  route.state());
   }
 }
 
-SEGUE_ROUTED_ON_DEFAULT_INSTANCE(gather)
+/// The same, on the default instance.
+template <class Space = void>
+auto gather(const detail::NoInstance auto& x, const auto& route, const auto&... options) {
+  SEGUE_ROUTED(gather, x)
+}
 
-}  // namespace mpi::inline SEGUE_TARGET
-}  // namespace segue
-
-#include <segue/ops/end_rules.hpp>
+}  // namespace segue::mpi::inline SEGUE_TARGET

@@ -13,7 +13,7 @@ inline constexpr Label packing{"mpi::pack", "fused map"};
 template <class E>
 void run_pack(HostCall& call, const E& rows, const Index<E::rank>& extents, value_t<E>* to) {
   using T = value_t<E>;
-  if constexpr (is_plain_rows<E>) {
+  if constexpr (is_stored_rows<E>) {
     if (extents[1] == 1) return run_pack(call, only_column(rows), {extents[0]}, to);
   }
   const EvaluatorSource source(rows, extents);

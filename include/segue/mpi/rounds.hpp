@@ -9,7 +9,7 @@ namespace segue::detail {
 
 struct Round {
   /// The rows of the whole exchange that go into the buffer, end to end.
-  std::vector<RowRange> packed;
+  std::vector<Range> packed;
   /// From the buffer to where the whole exchange would have put them.
   Pattern pattern;
 };
@@ -22,7 +22,7 @@ class Rounds {
   /// At least 1, and the same on every rank.
   index_t count() const { return count_; }
   index_t buffer_rows() const;
-  /// Has an equal share of every message.
+  /// Has an equal part of every message.
   Round operator[](index_t number) const;
 
  private:

@@ -3,14 +3,11 @@
 #include <memory>
 #include <segue/mpi/arguments.hpp>
 #include <segue/mpi/route_tables.hpp>
-#include <segue/mpi/users_code.hpp>
 #include <segue/ops/gather.hpp>
 #include <segue/ops/generators.hpp>
+#include <segue/run/require.hpp>
 #include <segue/run/unique.hpp>
 #include <utility>
-
-#include <segue/ops/rules.hpp>
-#include <segue/run/rules.hpp>
 
 namespace segue {
 namespace detail {
@@ -113,12 +110,13 @@ Numbering place_entries(const Space& instance, RouteState<MemorySpace>& route, I
 template <class Space, class Ids>
 auto make_route(const Space& instance, const mpi::Rows& rows, const Ids& ids) {
   using MemorySpace = typename Space::memory_space;
-  const Name name{"mpi::route", ""};
+  constexpr Name name = "mpi::route";
+  const ProfilingRegion region(name);
   Channel& channel = rows.communicator().channel();
   std::shared_ptr<RouteState<MemorySpace>> route;
   Numbering numbering;
   IndexList slot_counts;
-  channel.agree({name.operation, 0, "Rows number " + std::to_string(rows.number()), has_users_code<Ids>}, [&] {
+  channel.agree({name, 0, "Rows number " + std::to_string(rows.number()), has_users_code<Ids>}, [&] {
     route = std::make_shared<RouteState<MemorySpace>>(rows);
     // Reading each id from the list of all ids, which is lazy, checks it and widens it.
     const auto checked = rows_node<BadIndex::error>(name, "ids", segue::arange(rows.global_count()), to_node(ids));
@@ -128,7 +126,7 @@ auto make_route(const Space& instance, const mpi::Rows& rows, const Ids& ids) {
   route->number = channel.next_route_number();
 
   auto connection = connect_route(rows, numbering, slot_counts);
-  channel.agree({name.operation}, [&] {
+  channel.agree({name}, [&] {
     const RouteTables& tables = connection.second;
     route->traffic = std::move(connection.first);
     route->served = to_column(instance, tables.served);
@@ -150,12 +148,13 @@ namespace mpi::inline SEGUE_TARGET {
 /// A route for this rank's global ids into `rows`, which may be in any order.
 template <detail::Executor Space, class Ids>
 auto route(const Space& instance, const Rows& rows, const Ids& ids) {
-  SEGUE_PLAN_RULES("mpi::route", "ids", Space, Ids)
+  SEGUE_REQUIRE_PLAN("mpi::route", "ids", Space, Ids)
   {
     return detail::make_route(detail::checked_runner(rows.communicator().channel(), "mpi::route", instance), rows, ids);
   }
 }
 
+/// The same, on the default instance.
 template <class Space = void, class Ids>
 auto route(const Rows& rows, const Ids& ids) {
   using Chosen = detail::SpaceFor<Space, const Ids&>;
@@ -164,5 +163,3 @@ auto route(const Rows& rows, const Ids& ids) {
 
 }  // namespace mpi::inline SEGUE_TARGET
 }  // namespace segue
-
-#include <segue/ops/end_rules.hpp>

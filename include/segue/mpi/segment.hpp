@@ -6,37 +6,20 @@
 // which something came.
 
 #include <segue/mpi/arguments.hpp>
+#include <segue/mpi/require.hpp>
 #include <segue/mpi/route.hpp>
 #include <segue/mpi/transfer.hpp>
-#include <segue/mpi/users_code.hpp>
 #include <segue/ops/operators.hpp>
-#include <segue/ops/segment.hpp>
+#include <segue/ops/require_indexed.hpp>
 #include <segue/ops/shaping.hpp>
+#include <segue/run/require.hpp>
 #include <segue/run/scatter_in_place.hpp>
+#include <segue/segments/segment.hpp>
 #include <type_traits>
 
-#include <segue/mpi/rules.hpp>
-#include <segue/ops/reduction_rules.hpp>
-#include <segue/ops/rules.hpp>
-#include <segue/run/rules.hpp>
-
-namespace segue {
-namespace detail::inline SEGUE_TARGET {
+namespace segue::detail::inline SEGUE_TARGET {
 
 enum class Routed { sum, mean, max, min };
-
-/// The type in which partial sums travel. Those of 16-bit floats would lose digits, or overflow.
-template <class T>
-using partial_sum_t = std::conditional_t<ShortReal<T>, float, T>;
-
-template <class T, class E>
-auto as_type(const E& e) {
-  if constexpr (std::is_same_v<element_t<E>, T>) {
-    return e;
-  } else {
-    return segue::cast<T>(e);
-  }
-}
 
 template <class T, class Space, class AnyTensor>
 auto stored_as(const Space& instance, const AnyTensor& tensor) {
@@ -65,9 +48,9 @@ auto reduce_as(const Data& data, const AnyPlan& plan, const Counts& divisors, co
   } else if constexpr (Kind == Routed::min) {
     return segue::segment_min(data, plan, options...);
   } else if constexpr (Kind == Routed::sum) {
-    return segue::segment_sum(as_type<Sum>(data), plan, options...);
+    return segue::segment_sum(cast_unless_same<Sum>(data), plan, options...);
   } else {
-    return segue::segment_sum(as_type<Sum>(data), plan, options...) /
+    return segue::segment_sum(cast_unless_same<Sum>(data), plan, options...) /
            along_rows<rank_of<Data>>(segue::cast<Sum>(divisors));
   }
 }
@@ -87,7 +70,7 @@ void merge_delivered(const Space& instance, const RouteState<MemorySpace>& route
   if (route.shared.size() == 0) return;
   const auto parts = segue::gather(segue::concat<0>(slots, delivered), route.merge_sources, on_bad_index::unchecked);
   // The wide type keeps a sum as accurate on many ranks as on one.
-  const auto merged = as_type<T>(reduce_as<Kind, wide_t<T>>(parts, route.by_shared_slot, route.shared_counts));
+  const auto merged = cast_unless_same<T>(reduce_as<Kind, wide_t<T>>(parts, route.by_shared_slot, route.shared_counts));
   segue::scatter_assign(instance, slots, route.shared, segue::eval(instance, merged), on_bad_index::unchecked);
 }
 
@@ -103,9 +86,11 @@ template <Routed Kind, class Space, class Data, class MemorySpace, class... Opti
 auto reduce_routed(const Space& instance, const char* operation, const Data& operand,
                    const RouteState<MemorySpace>& route, const Options&... options) {
   using T = element_t<Data>;
+  const ProfilingRegion region(operation);
   const auto data = checked_node(route.channel(), operation, operand);
+  // Partial sums of 16-bit floats would lose digits, or overflow, so they travel as `float`.
   const auto reduce_here = [&] {
-    return segue::eval(instance, reduce_as<Kind, partial_sum_t<T>>(data, route.by_slot, route.divisors, options...));
+    return segue::eval(instance, reduce_as<Kind, gradient_t<T>>(data, route.by_slot, route.divisors, options...));
   };
   using Slots = decltype(reduce_here());
 
@@ -127,35 +112,62 @@ auto reduce_routed(const Space& instance, const char* operation, const Data& ope
   });
 }
 
-}  // namespace detail::inline SEGUE_TARGET
+}  // namespace segue::detail::inline SEGUE_TARGET
 
 // clang-format off
-#define SEGUE_ROUTED_REDUCTION(function, kind, Reducer, Concept) \
-  template <detail::Executor Space, class Data, class AnyRoute, class... Rest> \
-  auto function(const Space& instance, const Data& data, const AnyRoute& route, const Rest&... options) { \
-    SEGUE_DATA_RULES("mpi::" #function, Concept, Data) \
-    SEGUE_ROUTE_RULES("mpi::" #function, Space, Data, AnyRoute) \
-    SEGUE_RULE("mpi::" #function, "its options are empty_value(v) and any_order", \
-               detail::takes_options<detail::option::empty_value | detail::option::any_order, Rest...>) \
-    SEGUE_RULE("mpi::" #function, "the value of empty_value(v) must suit the result's element type", \
-               detail::option_values_suit<typename detail::reducers::Reducer<detail::element_t<Data>>::Result, Rest...>) { \
-      const auto runner = detail::checked_runner(route.state().channel(), "mpi::" #function, instance); \
-      return detail::reduce_routed<detail::Routed::kind>(runner, "mpi::" #function, data, route.state(), options...); \
-    } \
-  } \
-  SEGUE_ROUTED_ON_DEFAULT_INSTANCE(function)
+#define SEGUE_ROUTED_REDUCTION(operation, kind, Reducer, Concept) \
+  SEGUE_REQUIRE_DATA(operation, Concept, Data) \
+  SEGUE_REQUIRE_ROUTE(operation, Space, Data, AnyRoute) \
+  SEGUE_REQUIRE(operation, "its options are empty_value(v) and any_order", \
+             detail::takes_options<detail::option::empty_value | detail::option::any_order, Rest...>) \
+  SEGUE_REQUIRE(operation, "the value of empty_value(v) must suit the result's element type", \
+             detail::option_values_suit<typename detail::reducers::Reducer<detail::element_t<Data>>::Result, Rest...>) { \
+    const auto runner = detail::checked_runner(route.state().channel(), operation, instance); \
+    return detail::reduce_routed<detail::Routed::kind>(runner, operation, data, route.state(), options...); \
+  }
 
-namespace mpi::inline SEGUE_TARGET {
+namespace segue::mpi::inline SEGUE_TARGET {
 
-SEGUE_ROUTED_REDUCTION(segment_sum,  sum,  Sum,  NumberOrBoolean)
-SEGUE_ROUTED_REDUCTION(segment_mean, mean, Mean, Inexact)
-SEGUE_ROUTED_REDUCTION(segment_max,  max,  Max,  Ordered)
-SEGUE_ROUTED_REDUCTION(segment_min,  min,  Min,  Ordered)
+/// For each row of this rank, the sum of all ranks' `data` that the route sends there.
+template <detail::Executor Space, class Data, class AnyRoute, class... Rest>
+auto segment_sum(const Space& instance, const Data& data, const AnyRoute& route, const Rest&... options) {
+  SEGUE_ROUTED_REDUCTION("mpi::segment_sum", sum, Sum, NumberOrBoolean)
+}
+/// The same, on the default instance.
+template <class Space = void>
+auto segment_sum(const detail::NoInstance auto& data, const auto& route, const auto&... options) {
+  SEGUE_ROUTED(segment_sum, data)
+}
+/// For each row of this rank, the mean of all ranks' `data` that the route sends there.
+template <detail::Executor Space, class Data, class AnyRoute, class... Rest>
+auto segment_mean(const Space& instance, const Data& data, const AnyRoute& route, const Rest&... options) {
+  SEGUE_ROUTED_REDUCTION("mpi::segment_mean", mean, Mean, Inexact)
+}
+/// The same, on the default instance.
+template <class Space = void>
+auto segment_mean(const detail::NoInstance auto& data, const auto& route, const auto&... options) {
+  SEGUE_ROUTED(segment_mean, data)
+}
+/// For each row of this rank, the largest of all ranks' `data` that the route sends there.
+template <detail::Executor Space, class Data, class AnyRoute, class... Rest>
+auto segment_max(const Space& instance, const Data& data, const AnyRoute& route, const Rest&... options) {
+  SEGUE_ROUTED_REDUCTION("mpi::segment_max", max, Max, Ordered)
+}
+/// The same, on the default instance.
+template <class Space = void>
+auto segment_max(const detail::NoInstance auto& data, const auto& route, const auto&... options) {
+  SEGUE_ROUTED(segment_max, data)
+}
+/// For each row of this rank, the smallest of all ranks' `data` that the route sends there.
+template <detail::Executor Space, class Data, class AnyRoute, class... Rest>
+auto segment_min(const Space& instance, const Data& data, const AnyRoute& route, const Rest&... options) {
+  SEGUE_ROUTED_REDUCTION("mpi::segment_min", min, Min, Ordered)
+}
+/// The same, on the default instance.
+template <class Space = void>
+auto segment_min(const detail::NoInstance auto& data, const auto& route, const auto&... options) {
+  SEGUE_ROUTED(segment_min, data)
+}
 // clang-format on
 
-#undef SEGUE_ROUTED_REDUCTION
-
-}  // namespace mpi::inline SEGUE_TARGET
-}  // namespace segue
-
-#include <segue/ops/end_rules.hpp>
+}  // namespace segue::mpi::inline SEGUE_TARGET

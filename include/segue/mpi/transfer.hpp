@@ -14,14 +14,11 @@
 namespace segue::detail::inline SEGUE_TARGET {
 
 /// The shape of `count` rows like those of `node`.
-template <class N>
-auto with_rows(const N& node, index_t count) {
-  return replace_axes<0, 1>(node.shape(), shape(count));
-}
+auto with_rows(const auto& node, index_t count) { return replace_axes<0, 1>(node.shape(), shape(count)); }
 
 /// Some rows of a row-major tensor, which they keep alive.
 template <class AnyTensor>
-AnyTensor rows_in(const AnyTensor& tensor, const RowRange& rows) {
+AnyTensor rows_in(const AnyTensor& tensor, const Range& rows) {
   const Kokkos::pair<index_t, index_t> range(rows.first, rows.end());
   return [&]<int... Axes>(std::integer_sequence<int, Axes...>) {
     return AnyTensor(
@@ -43,8 +40,6 @@ bool needs_staging(const Channel& channel) {
 template <class Space>
 class Transfer {
  public:
-  Transfer() = default;
-
   /// `from` and `to` are row-major tensors, which the caller keeps alive.
   template <class From, class To>
   Transfer(const Space& runner, const From& from, const To& to, bool is_staged)
@@ -75,8 +70,8 @@ class Transfer {
   }
 
   template <class To, class From>
-  void copy_rows(const Space& runner, const To& to, const From& from, const std::vector<RowRange>& ranges) const {
-    for (const RowRange& rows : joined(ranges)) {
+  void copy_rows(const Space& runner, const To& to, const From& from, const std::vector<Range>& ranges) const {
+    for (const Range& rows : joined(ranges)) {
       const Kokkos::pair<index_t, index_t> bytes(rows.first * row_bytes_, rows.end() * row_bytes_);
       Kokkos::deep_copy(runner.instance, Kokkos::subview(to, bytes), Kokkos::subview(from, bytes));
     }
@@ -87,8 +82,8 @@ class Transfer {
   Bytes<char> to_;
   HostBytes host_from_;
   HostBytes host_to_;
-  index_t row_bytes_ = 0;
-  bool is_staged_ = false;
+  index_t row_bytes_;
+  bool is_staged_;
 };
 
 /// What must be the same on every rank about a tensor whose rows travel.

@@ -1,10 +1,12 @@
 #pragma once
 
-// Builds nodes from nodes, for arguments whose rules have been checked. Public functions and gradients share these.
+// Builds nodes from nodes, for arguments whose requirements have been checked. Public functions and gradients share
+// these.
 
 #include <segue/functions/logic.hpp>
 #include <segue/functions/product.hpp>
 #include <segue/functions/reducers.hpp>
+#include <segue/functions/variance.hpp>
 #include <segue/ops/operand.hpp>
 #include <utility>
 
@@ -12,18 +14,49 @@ namespace segue::detail::inline SEGUE_TARGET {
 
 template <class T, class F, class... Nodes>
 auto apply_node(Name name, const F& function, const Nodes&... nodes) {
-  const auto shape = broadcast_shapes(name.operation, nodes.shape()...);
+  const auto shape = broadcast_shapes(name, nodes.shape()...);
   return make_node<T>(name, op::Apply<F>{function}, shape, nodes...);
 }
 
 template <class T, class N>
 auto cast_node(const N& node) {
-  return apply_node<T>({"cast", "Cast"}, fn::Cast{}, node);
+  return apply_node<T>("cast", fn::Cast{}, node);
 }
 
 template <int... Axes, class N, class S>
 auto arrange_node(Name name, const N& node, const S& shape) {
   return make_node<element_t<N>>(name, op::Arrange<Axes...>{}, shape, node);
+}
+
+/// Which of `Axes` is `axis`.
+template <int... Axes>
+constexpr int position_among(int axis) {
+  const Array<int, sizeof...(Axes)> axes{Axes...};
+  for (int i = 0; i < static_cast<int>(sizeof...(Axes)); ++i) {
+    if (axes[i] == axis) return i;
+  }
+  return no_axis;
+}
+
+/// The result's axis `a` is the node's axis `From[a]`.
+template <int... From, class N>
+auto permuted(Name name, const N& node) {
+  return [&]<int... A>(std::integer_sequence<int, A...>) {
+    return arrange_node<position_among<From...>(A)...>(name, node, shape(extent_at<From>(node.shape())...));
+  }(std::make_integer_sequence<int, N::rank>{});
+}
+
+/// Swaps `Before` axes from `First` on, as a block, with the `Count` after them.
+template <int First, int Before, int Count, class N>
+auto swap_axes(const N& node) {
+  if constexpr (Before == 0) {
+    return node;
+  } else {
+    return [&]<int... A>(std::integer_sequence<int, A...>) {
+      constexpr int both = Before + Count;
+      return permuted<(A < First || A >= First + both ? A : First + (A - First + Before) % both)...>("transpose", node);
+    }(std::make_integer_sequence<int, N::rank>{});
+  }
 }
 
 /// Repeats a node along a new axis.
@@ -36,14 +69,11 @@ auto insert_axis(Name name, const N& node, Extent extent) {
 }
 
 /// Repeats a node of rank 0.
-template <class N, class S>
-auto repeat_scalar(const N& node, const S& shape) {
-  return arrange_node<>({"broadcast", "BroadcastTo"}, node, shape);
-}
+auto repeat_scalar(const auto& node, const auto& shape) { return arrange_node<>("broadcast", node, shape); }
 
 template <int Kept, class N, class S>
 auto reshape_node(const N& node, const S& shape) {
-  return make_node<element_t<N>>({"reshape", "Reshape"}, op::Reshape<Kept>{}, shape, node);
+  return make_node<element_t<N>>("reshape", op::Reshape<Kept>{}, shape, node);
 }
 
 /// Makes one axis of the first `Count`.
@@ -57,10 +87,10 @@ auto merge_leading(const N& node) {
   }
 }
 
-template <int Axis, class N>
-auto slice_node(const N& node, index_t begin, index_t length) {
+template <int Axis, class N, class Extent>
+auto slice_node(const N& node, index_t begin, Extent length) {
   const auto result_shape = replace_axes<Axis, 1>(node.shape(), shape(length));
-  return make_node<element_t<N>>({"slice", "Slice"}, op::Slice<Axis>{begin}, result_shape, node);
+  return make_node<element_t<N>>("slice", op::Slice<Axis>{begin}, result_shape, node);
 }
 
 template <int Axis, class First>
@@ -71,7 +101,7 @@ First concat_node(Name name, const First& first) {
 template <int Axis, class First, class Second, class... Rest>
 auto concat_node(Name name, const First& first, const Second& second, const Rest&... rest) {
   if (second.shape() != replace_axes<Axis, 1>(first.shape(), shape(second.extent(Axis)))) {
-    throw_shape_error(name.operation, "the operands must agree on every other axis", first.extents(), second.extents());
+    throw_shape_error(name, "the operands must agree on every other axis", first.extents(), second.extents());
   }
   const auto total = [&] {
     constexpr index_t a = First::shape_type::static_extent(Axis);
@@ -79,8 +109,8 @@ auto concat_node(Name name, const First& first, const Second& second, const Rest
     if constexpr (a != dyn && b != dyn) {
       return fixed<a + b>;
     } else {
-      return to_extent(name.operation, static_cast<std::uint64_t>(first.extent(Axis)) +
-                                           static_cast<std::uint64_t>(second.extent(Axis)));
+      return to_extent(
+          name, static_cast<std::uint64_t>(first.extent(Axis)) + static_cast<std::uint64_t>(second.extent(Axis)));
     }
   }();
   const auto result_shape = replace_axes<Axis, 1>(first.shape(), shape(total));
@@ -116,7 +146,7 @@ auto cells_node(Name name, const Indices& indices, const S& shape) {
 
 template <class R, class By, class S, class... Nodes>
 auto reduce_node(Name name, const R& reducer, const By& by, const S& shape, const Nodes&... nodes) {
-  return make_node<typename R::Result>(name, op::Reduce<R, By>{{}, reducer, by}, shape, nodes...);
+  return make_node<typename R::Result>(name, op::Reduce<R, By>{reducer, by}, shape, nodes...);
 }
 
 template <class R>
@@ -139,6 +169,26 @@ auto with_options(const char* operation, const R& reducer, const Options&... opt
   } else {
     return ordered;
   }
+}
+
+inline constexpr unsigned reduction_options = option::for_ids | option::empty_value | option::any_order;
+
+/// Ids as a node, how they group their entries, and the extent that this gives the result.
+template <class Ids, class By, class Extent>
+struct Groups {
+  Ids ids;
+  By by;
+  Extent extent;
+};
+
+template <class Ids, class By, class Extent>
+Groups(Ids, By, Extent) -> Groups<Ids, By, Extent>;
+
+template <class R, class Data, class Ids, class By, class Extent, class... Options>
+auto reduce_groups(Name name, const R& reducer, const Data& data, const Groups<Ids, By, Extent>& groups,
+                   const Options&... options) {
+  const auto result_shape = replace_axes<0, 1>(data.shape(), shape(groups.extent));
+  return reduce_node(name, with_options(name, reducer, options...), groups.by, result_shape, data, groups.ids);
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -1,19 +1,16 @@
 #pragma once
 
-// What all element-wise functions share, and those that have rules of their own. They take tensors, or the numbers
-// and rows of `rowwise`. They are `constexpr` because that lets a device call them on the latter.
+// What all element-wise functions share, and those that have requirements of their own. They take tensors, or the
+// numbers and rows of `rowwise`. They are `constexpr` because that lets a device call them on the latter.
 
 #include <segue/functions/arithmetic.hpp>
 #include <segue/functions/logic.hpp>
 #include <segue/ops/build.hpp>
+#include <segue/ops/require_elementwise.hpp>
 #include <segue/rows/apply.hpp>
 #include <type_traits>
 
-#include <segue/ops/elementwise_rules.hpp>
-#include <segue/ops/rules.hpp>
-
-namespace segue {
-namespace detail::inline SEGUE_TARGET {
+namespace segue::detail::inline SEGUE_TARGET {
 
 /// Keeps segue's functions and operators out of the way of calls on plain numbers.
 template <class... X>
@@ -22,6 +19,12 @@ concept AnyOperand = (Operand<X> || ...) || any_refused<X...>;
 template <class... X>
 concept FunctionArguments = AnyOperand<X...> || AnyEntryValue<X...>;
 
+/// Nothing meets this, so `GivesWay auto...` is a last parameter that is always empty. It makes a function lose to any
+/// other that fits a call as well, so an unqualified call of a user's own `sign` or `norm` means theirs. The parameters
+/// before it must be values: a reference would beat a user's `auto&&`.
+template <class X>
+concept GivesWay = never<X>;
+
 /// An operator must leave two Views alone, since Kokkos has its own.
 template <class... X>
 concept OperatorArguments = (Expression<X> || ...) || AnyEntryValue<X...> || any_refused<X...>;
@@ -29,6 +32,10 @@ concept OperatorArguments = (Expression<X> || ...) || AnyEntryValue<X...> || any
 /// Unlike a C++ scalar, which takes the type of what stands beside it.
 template <class X>
 concept HasElementType = Operand<X> || EntryValue<X>;
+
+/// Streams and pipes use the operators on bits too, so those take no other kind of argument.
+template <class... X>
+concept BitArguments = OperatorArguments<X...> && ((HasElementType<X> || NumberOrBoolean<X> || any_refused<X>) && ...);
 
 /// The element type of the first tensor, or what the scalars have in common.
 template <class First, class... Rest>
@@ -58,18 +65,18 @@ inline constexpr bool scalars_suit = ((HasElementType<X> || Adoptable<X, common_
 
 /// One of the arguments `All` of a function, where a C++ scalar takes the type `T`.
 template <class T, class... All, class X>
-constexpr decltype(auto) argument([[maybe_unused]] const char* operation, const X& x) {
+SEGUE_ANYWHERE decltype(auto) argument([[maybe_unused]] const char* operation, const X& x) {
   if constexpr (!AnyEntryValue<All...>) {
     return to_node_of<T>(operation, x);
   } else if constexpr (EntryValue<X>) {
     return x;
   } else {
-    return EntryNumber<T, typename Deepest<All...>::lanes>::constant(x);
+    return Deepest<All...>::template constant_of<T>::constant(x);
   }
 }
 
 template <class Result, class F, class... Arguments>
-constexpr auto apply_function([[maybe_unused]] Name name, const Arguments&... arguments) {
+SEGUE_ANYWHERE auto apply_function([[maybe_unused]] Name name, const Arguments&... arguments) {
   if constexpr (AnyEntryValue<Arguments...>) {
     return on_entries<Result, F>(arguments...);
   } else {
@@ -79,8 +86,18 @@ constexpr auto apply_function([[maybe_unused]] Name name, const Arguments&... ar
 
 /// A function of arguments of one element type.
 template <class Result, class F, class... X>
-constexpr auto apply_alike(Name name, const X&... x) {
-  return apply_function<Result, F>(name, argument<common_t<X...>, X...>(name.operation, x)...);
+SEGUE_ANYWHERE auto apply_alike(Name name, const X&... x) {
+  return apply_function<Result, F>(name, argument<common_t<X...>, X...>(name, x)...);
+}
+
+/// `cast<T>`, but nothing at all if `x` has that type.
+template <class T, class X>
+SEGUE_ANYWHERE auto cast_unless_same(const X& x) {
+  if constexpr (std::is_same_v<element_t<X>, T>) {
+    return x;
+  } else {
+    return apply_alike<T, fn::Cast>("cast", x);
+  }
 }
 
 template <class T>
@@ -88,51 +105,51 @@ using same_t = T;
 template <class T>
 using truth_t = bool;
 
-}  // namespace detail::inline SEGUE_TARGET
+}  // namespace segue::detail::inline SEGUE_TARGET
 
-inline namespace SEGUE_TARGET {
+namespace segue::inline SEGUE_TARGET {
 
 /// `a` where `condition` holds and `b` elsewhere. Either may be a C++ scalar.
 template <class C, class A, class B>
-constexpr auto where(const C& condition, const A& a, const B& b) {
-  SEGUE_ARGUMENT_RULES("where", C, A, B)
-  SEGUE_RULE("where", "condition must have bool elements", detail::Boolean<detail::element_t<C>>)
-  SEGUE_ONE_TYPE_RULES("where", A, B)
-  SEGUE_BROADCAST_RULE("where", detail::shape_t<C>, detail::shape_t<A>, detail::shape_t<B>)
+SEGUE_ANYWHERE auto where(const C& condition, const A& a, const B& b) {
+  SEGUE_REQUIRE_ARGUMENT("where", C, A, B)
+  SEGUE_REQUIRE("where", "condition must have bool elements", detail::Boolean<detail::element_t<C>>)
+  SEGUE_REQUIRE_ONE_TYPE("where", A, B)
+  SEGUE_REQUIRE_BROADCAST("where", detail::shape_t<C>, detail::shape_t<A>, detail::shape_t<B>)
   {
     using T = detail::common_t<A, B>;
-    return detail::apply_function<T, detail::fn::Where>(
-        {"where", "SelectV2"}, detail::argument<bool, C, A, B>("where", condition),
-        detail::argument<T, C, A, B>("where", a), detail::argument<T, C, A, B>("where", b));
+    return detail::apply_function<T, detail::fn::Where>("where", detail::argument<bool, C, A, B>("where", condition),
+                                                        detail::argument<T, C, A, B>("where", a),
+                                                        detail::argument<T, C, A, B>("where", b));
   }
 }
 
 /// Floats truncate and saturate on their way to an integer type, and NaN becomes its lowest value. Integers wrap.
 template <class T, class E>
-constexpr auto cast(const E& e) {
+SEGUE_ANYWHERE auto cast(const E& e) {
   SEGUE_UNLESS_REFUSED(E)
-  SEGUE_RULE("cast", "e must be a tensor, an expression or a Kokkos::View; wrap() takes other memory",
-             detail::HasElementType<E>)
-  SEGUE_RULE("cast", "e and T must be numeric or bool",
-             detail::NumberOrBoolean<T> && detail::NumberOrBoolean<detail::element_t<E>>)
-  SEGUE_RULE("cast", "a complex e casts only to a complex T; use real(), imag() or abs()",
-             detail::Complex<T> || !detail::Complex<detail::element_t<E>>)
+  SEGUE_REQUIRE("cast", "e must be a tensor, an expression or a Kokkos::View; wrap() takes other memory",
+                detail::HasElementType<E>)
+  SEGUE_REQUIRE("cast", "e and T must be numeric or bool",
+                detail::NumberOrBoolean<T> && detail::NumberOrBoolean<detail::element_t<E>>)
+  SEGUE_REQUIRE("cast", "a complex e casts only to a complex T; use real(), imag() or abs()",
+                detail::Complex<T> || !detail::Complex<detail::element_t<E>>)
   {
-    return detail::apply_alike<T, detail::fn::Cast>({"cast", "Cast"}, e);
+    return detail::apply_alike<T, detail::fn::Cast>("cast", e);
   }
 }
 
 /// `minimum(maximum(e, low), high)`.
 template <class E, class Low, class High>
   requires detail::FunctionArguments<E, Low, High>
-constexpr auto clamp(const E& e, const Low& low, const High& high) {
+SEGUE_ANYWHERE auto clamp(const E& e, const Low& low, const High& high) {
   using T = detail::common_t<E, Low, High>;
-  SEGUE_ARGUMENT_RULES("clamp", E, Low, High)
-  SEGUE_ONE_TYPE_RULES("clamp", E, Low, High)
-  SEGUE_ELEMENT_RULE("clamp", "the operands", RealOrInteger, T)
-  SEGUE_BROADCAST_RULE("clamp", detail::shape_t<E>, detail::shape_t<Low>, detail::shape_t<High>)
+  SEGUE_REQUIRE_ARGUMENT("clamp", E, Low, High)
+  SEGUE_REQUIRE_ONE_TYPE("clamp", E, Low, High)
+  SEGUE_REQUIRE_ELEMENT("clamp", "the operands", RealOrInteger, T)
+  SEGUE_REQUIRE_BROADCAST("clamp", detail::shape_t<E>, detail::shape_t<Low>, detail::shape_t<High>)
   {
-    return detail::apply_alike<T, detail::fn::Clamp>({"clamp", "ClipByValue"}, e, low, high);
+    return detail::apply_alike<T, detail::fn::Clamp>("clamp", e, low, high);
   }
 }
 
@@ -141,23 +158,20 @@ constexpr auto clamp(const E& e, const Low& low, const High& high) {
 template <class F, class... E>
 auto elementwise(const F& f, const E&... e) {
   SEGUE_UNLESS_REFUSED(E...)
-  SEGUE_RULE("elementwise", "it takes f and then one or more tensors, expressions, Kokkos::Views or C++ scalars",
-             sizeof...(E) > 0 && detail::are_operands_or_scalars<E...>)
-  SEGUE_RULE("elementwise", "f must be callable with one element of each operand",
-             std::is_invocable_v<const std::decay_t<F>&, const detail::element_t<E>&...>)
-  SEGUE_RULE("elementwise", "f must return a number, bool or std::string",
-             detail::Element<
-                 std::remove_cvref_t<std::invoke_result_t<const std::decay_t<F>&, const detail::element_t<E>&...>>>)
-  SEGUE_BROADCAST_RULE("elementwise", detail::shape_t<E>...)
+  SEGUE_REQUIRE("elementwise", "it takes f and then one or more tensors, expressions, Kokkos::Views or C++ scalars",
+                sizeof...(E) > 0 && detail::are_operands_or_scalars<E...>)
+  SEGUE_REQUIRE("elementwise", "f must be callable with one element of each operand",
+                std::is_invocable_v<const std::decay_t<F>&, const detail::element_t<E>&...>)
+  SEGUE_REQUIRE("elementwise", "f must return a number, bool or std::string",
+                detail::Element<
+                    std::remove_cvref_t<std::invoke_result_t<const std::decay_t<F>&, const detail::element_t<E>&...>>>)
+  SEGUE_REQUIRE_BROADCAST("elementwise", detail::shape_t<E>...)
   {
     using Function = std::decay_t<F>;
     using T = std::remove_cvref_t<std::invoke_result_t<const Function&, const detail::element_t<E>&...>>;
-    return detail::apply_node<T>({"elementwise", "Elementwise"}, detail::fn::User<Function>{{}, f},
+    return detail::apply_node<T>("elementwise", detail::fn::User<Function>{{}, f},
                                  detail::to_node_of<detail::element_t<E>>("elementwise", e)...);
   }
 }
 
-}  // namespace SEGUE_TARGET
-}  // namespace segue
-
-#include <segue/ops/end_rules.hpp>
+}  // namespace segue::inline SEGUE_TARGET

@@ -36,7 +36,7 @@ auto to_tensor(const X& x) {
 
 template <class MemorySpace, class T, class S>
 auto stored_node(const T* data, const S& shape, const Index<S::rank>& strides, Owner owner) {
-  return make_node<T>({"tensor", "Const"}, op::Stored<T, S::rank, MemorySpace>{data, strides, std::move(owner)}, shape);
+  return make_node<T>("tensor", op::Stored<T, S::rank, MemorySpace>{data, strides, std::move(owner)}, shape);
 }
 
 template <class AnyTensor>
@@ -63,7 +63,7 @@ decltype(auto) to_node(const X& x) {
 template <class X>
 using node_t = std::remove_cvref_t<decltype(to_node(std::declval<X>()))>;
 
-/// Answers for any type, so that a rule can ask before it knows what it was given. A scalar has rank 0.
+/// Answers for any type, so that a requirement can ask before it knows what it was given. A scalar has rank 0.
 template <class X>
 struct Traits {
   using element = std::conditional_t<Scalar<X>, scalar_t<X>, void>;
@@ -78,7 +78,7 @@ struct Traits<X> {
 template <EntryValue X>
 struct Traits<X> {
   using element = typename EntryTraits<X>::element;
-  using shape = std::conditional_t<EntryTraits<X>::length == 0, Shape<>, Shape<EntryTraits<X>::length>>;
+  using shape = typename EntryTraits<X>::shape;
 };
 
 template <class X>
@@ -99,7 +99,7 @@ decltype(auto) to_node_of(const char* operation, const X& x) {
   if constexpr (Operand<X>) {
     return to_node(x);
   } else {
-    return fill_node({"scalar", "Const"}, Shape<>{}, adopt<T>(operation, x));
+    return fill_node("scalar", Shape<>{}, adopt<T>(operation, x));
   }
 }
 

@@ -9,7 +9,7 @@ namespace detail {
 template <class MemorySpace>
 auto plan_ids_node(const Owner& plan) {
   const op::PlanIds<MemorySpace> ids{plan};
-  return make_node<index_t>({"plan_ids", "RaggedRowIds"}, ids, shape(ids.plan().grouping.entries));
+  return make_node<index_t>("plan_ids", ids, shape(ids.plan().grouping.entries));
 }
 
 /// How many entries a plan has kept. Only one that may have dropped some has to look, and on a device to wait.
@@ -51,7 +51,7 @@ class Segments {
   /// The kept entries, by segment and then in their own order. Lazy.
   auto order() const {
     const detail::op::PlanOrder<MemorySpace> listed{{plan_}};
-    return detail::make_node<index_t>({"plan_order", "SegmentOrder"}, listed,
+    return detail::make_node<index_t>("plan_order", listed,
                                       shape(detail::kept_entries<MemorySpace>(listed.ids.plan())));
   }
   /// The number of kept entries in each segment.

@@ -55,14 +55,12 @@ auto is_sum_of_squares([[maybe_unused]] const N& node, [[maybe_unused]] int fork
     return true;
   } else if constexpr (Real<T> && is_apply<Op> && N::operand_count == 2) {
     return gives_squares<decltype(node.op().function)>(operand<0>(node), operand<1>(node), forks);
-  } else if constexpr (Real<T> && (only_moves<Op> || std::is_same_v<Op, op::Apply<fn::Cast>>)) {
+  } else if constexpr (Real<T> && (Op::properties.only_moves || std::is_same_v<Op, op::Apply<fn::Cast>>)) {
     return is_sum_of_squares(operand<0>(node), forks);
   } else if constexpr (Real<T> && is_gather<Op>) {
     return are_squares_if(!(node.op().fill < 0), forks, operand<0>(node));
-  } else if constexpr (requires {
-                         requires Real<T> && std::is_base_of_v<reducers::Sum<T>, decltype(node.op().reducer)>;
-                       }) {
-    return are_squares_if(!(node.op().reducer.empty() < 0), forks, operand<0>(node));
+  } else if constexpr (Real<T> && Op::properties.only_adds) {
+    return are_squares_if(!(reducers::result_of(node.op().reducer, T{}, 0) < 0), forks, operand<0>(node));
   } else {
     return std::false_type{};
   }

@@ -3,12 +3,10 @@
 #include <ranges>
 #include <segue/core/tensor.hpp>
 #include <segue/ops/refused.hpp>
+#include <segue/ops/require.hpp>
 #include <type_traits>
 
-#include <segue/ops/rules.hpp>
-
-namespace segue {
-namespace detail::inline SEGUE_TARGET {
+namespace segue::detail::inline SEGUE_TARGET {
 
 /// Reads the extents out of a View's data type, such as `float*[3]`.
 template <class Data, index_t... Outer>
@@ -31,15 +29,16 @@ auto wrap_host_memory(T* data, const S& shape) {
   return Result(make_view<typename Result::view_type>("wrap", data, shape.extents()));
 }
 
-}  // namespace detail::inline SEGUE_TARGET
+}  // namespace segue::detail::inline SEGUE_TARGET
 
-inline namespace SEGUE_TARGET {
+namespace segue::inline SEGUE_TARGET {
 
 /// A tensor on a View's memory, with its static extents. It owns the memory as far as the View does.
 template <detail::AnyView View>
 auto wrap(const View& view) {
-  SEGUE_RULE("wrap", "view must have a left, right or strided layout",
-             detail::OneOf<typename View::array_layout, Kokkos::LayoutLeft, Kokkos::LayoutRight, Kokkos::LayoutStride>)
+  SEGUE_REQUIRE(
+      "wrap", "view must have a left, right or strided layout",
+      detail::OneOf<typename View::array_layout, Kokkos::LayoutLeft, Kokkos::LayoutRight, Kokkos::LayoutStride>)
   {
     using Result = detail::TensorOfView<View>;
     return Result(typename Result::view_type(view));
@@ -56,16 +55,13 @@ auto wrap(T* pointer, const Shape<StaticExtents...>& shape) {
 template <class Range>
   requires(!detail::AnyView<std::remove_cvref_t<Range>>)
 auto wrap(Range&& range) {
-  SEGUE_RULE("wrap", "range must be contiguous, as a std::vector of anything but bool is",
-             std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range>)
-  SEGUE_RULE("wrap", "range must not be a temporary container, which the tensor would outlive",
-             std::ranges::borrowed_range<Range>)
+  SEGUE_REQUIRE("wrap", "range must be contiguous, as a std::vector of anything but bool is",
+                std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range>)
+  SEGUE_REQUIRE("wrap", "range must not be a temporary container, which the tensor would outlive",
+                std::ranges::borrowed_range<Range>)
   {
     return detail::wrap_host_memory(std::ranges::data(range), shape(std::ranges::size(range)));
   }
 }
 
-}  // namespace SEGUE_TARGET
-}  // namespace segue
-
-#include <segue/ops/end_rules.hpp>
+}  // namespace segue::inline SEGUE_TARGET

@@ -1,15 +1,10 @@
 #pragma once
 
-// What a function of one entry works on. A number is a pack with a lane for each entry, and a row is an array of
-// numbers.
-//
-// To differentiate the function, it is called on numbers that also carry their slopes along a few directions, and for a
-// second derivative on numbers whose value and slopes do so too. In one call all numbers carry as many, so the user's
-// locals can be assigned to each other. Slopes have the two kinds of zero that upstreams have, and the compiler drops
-// those that are absent whatever the entry.
+// What a function of one entry works on. A number is a pack with a lane for each entry, a row is an array of
+// numbers, and a matrix an array of rows.
+// grad/ has other kinds of number, which also carry derivatives.
 
 #include <segue/core/shape.hpp>
-#include <segue/functions/chain.hpp>
 #include <segue/simd/columns.hpp>
 #include <type_traits>
 
@@ -35,6 +30,8 @@ SEGUE_INLINE void require_fit(S scalar) {
 #endif
 }
 
+/// Bases of one type could not have one address, which would pad each number that holds another.
+template <class Self>
 struct Opaque {
   template <class Plain>
     requires std::is_arithmetic_v<Plain>
@@ -43,9 +40,19 @@ struct Opaque {
   }
 };
 
+/// g++ inlines implicit copies too late for a tape to end up in registers.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
+#define SEGUE_INLINE_COPIES(Class)                             \
+  Class() = default;                                           \
+  SEGUE_INLINE_LAMBDA constexpr Class(const Class&) = default; \
+  SEGUE_INLINE_LAMBDA constexpr Class& operator=(const Class&) = default
+// NOLINTEND(bugprone-macro-parentheses)
+
 template <class N, int Length>
 struct EntryRow {
   simd::Registers<N, Length> items;
+
+  SEGUE_INLINE_COPIES(EntryRow);
 
   /// `k` is not checked, as in an array.
   template <Integer Position>
@@ -61,12 +68,18 @@ struct EntryRow {
   SEGUE_FUNCTION explicit operator bool() const { return refuse_plain_value<bool>(); }
 };
 
-/// `W` is `Fixed<lanes>`, which also lets a number find segue's operators.
-template <class T, class W, int... Directions>
-struct EntryNumber;
+/// The base of functions of one entry that have a member `quickly`, which gives the same results or NaN.
+struct WithQuickForm {};
 
-template <class T, class W>
-struct EntryNumber<T, W> : Opaque {
+/// The arithmetic in which each function is itself. grad/ has others.
+struct Exactly {
+  template <class F>
+  using Function = F;
+};
+
+/// `W` is `Fixed<lanes>`, which also lets a number find segue's operators.
+template <class T, class W, class Arithmetic = Exactly>
+struct EntryNumber : Opaque<EntryNumber<T, W, Arithmetic>> {
   static constexpr int lanes = static_cast<int>(static_size<W>);
   /// A complex number has no vector form.
   static constexpr bool is_packed = Ordered<T> || lanes == 1;
@@ -81,7 +94,7 @@ struct EntryNumber<T, W> : Opaque {
   // With trivial copies, g++ keeps rows and const locals in memory and moves them as bytes, which is several times
   // slower. They are constexpr for the reason that `Registers` gives.
   // NOLINTBEGIN(modernize-use-equals-default, bugprone-unhandled-self-assignment)
-  SEGUE_INLINE constexpr EntryNumber(const EntryNumber& other) : Opaque(other), pack(other.pack) {}
+  SEGUE_INLINE constexpr EntryNumber(const EntryNumber& other) : Opaque<EntryNumber>(other), pack(other.pack) {}
   SEGUE_INLINE constexpr EntryNumber& operator=(const EntryNumber& other) {
     pack = other.pack;
     return *this;
@@ -124,60 +137,35 @@ struct EntryNumber<T, W> : Opaque {
   }
 };
 
-template <class T, class W, int Directions, int... Inner>
-struct EntryNumber<T, W, Directions, Inner...> : Opaque {
-  using Value = EntryNumber<T, W, Inner...>;
-  using Slope = EntryNumber<gradient_t<T>, W, Inner...>;
-  static constexpr int slope_count = Real<T> ? Directions : 1;
-  using Slopes = EntryRow<Slope, slope_count>;
-
-  Value value;
-  Slopes slopes;
-  // These two follow from the function's text, so the compiler works them out.
-  /// Whether it depends on a variable, along these directions or any other.
-  bool varies = false;
-  /// Whether, where it and its slopes are 0, it leaves 0 no faster than a square does.
-  bool is_smooth = true;
-
-  EntryNumber() = default;
-  SEGUE_INLINE explicit EntryNumber(const Value& given) : value(given) {
-    SEGUE_UNROLL
-    for (int d = 0; d < slope_count; ++d) slopes[d] = Slope::constant(absent());
-  }
-  SEGUE_INLINE EntryNumber(const Value& given, const Slopes& along) : value(given), slopes(along) {}
-
-  template <class S>
-  SEGUE_INLINE static EntryNumber constant(const S& scalar) {
-    return EntryNumber(Value::constant(scalar));
-  }
-
-  template <Adoptable<T> S>
-  SEGUE_INLINE EntryNumber& operator=(const S& scalar) {
-    *this = constant(scalar);
-    return *this;
-  }
-};
-
-/// Answers for any type. `order` is how many derivatives are being taken, and -1 for what is neither number nor row.
+/// Answers for any type. `order` is how many derivatives are being taken, and -1 for what is no value of `rowwise`.
 template <class X>
 struct EntryTraits {
   static constexpr int order = -1;
+  static constexpr int rank = 0;
   static constexpr int length = 0;
+  static constexpr int count = 1;
 };
 
-template <class T, class W, int... Directions>
-struct EntryTraits<EntryNumber<T, W, Directions...>> {
+template <class T, class W, class Arithmetic>
+struct EntryTraits<EntryNumber<T, W, Arithmetic>> : EntryTraits<void> {
   using element = T;
-  using lanes = W;
+  using shape = Shape<>;
+  using arithmetic = Arithmetic;
+  /// The same kind of number, of another element type.
   template <class Other>
-  using number_of = EntryNumber<Other, W, Directions...>;
-  static constexpr int order = sizeof...(Directions);
-  static constexpr int length = 0;
+  using number_of = EntryNumber<Other, W, Arithmetic>;
+  /// What a C++ scalar becomes beside it.
+  template <class Other>
+  using constant_of = number_of<Other>;
+  static constexpr int order = 0;
 };
 
-template <class N, int Length>
-struct EntryTraits<EntryRow<N, Length>> : EntryTraits<N> {
+template <class Item, int Length>
+struct EntryTraits<EntryRow<Item, Length>> : EntryTraits<Item> {
+  static constexpr int rank = EntryTraits<Item>::rank + 1;
   static constexpr int length = Length;
+  static constexpr int count = Length * EntryTraits<Item>::count;
+  using shape = std::conditional_t<rank == 1, Shape<Length>, Shape<Length, EntryTraits<Item>::count>>;
 };
 
 template <class X>
@@ -188,21 +176,51 @@ concept AnyEntryValue = (EntryValue<X> || ...);
 
 /// How many numbers a value holds.
 template <class X>
-inline constexpr int count_of = simd::widest(EntryTraits<X>::length, 1);
+inline constexpr int count_of = EntryTraits<std::remove_cvref_t<X>>::count;
 
 /// The traits of the value that carries the most derivatives.
 template <class First, class... Rest>
 struct Deepest : std::conditional_t<((EntryTraits<First>::order >= EntryTraits<Rest>::order) && ...),
                                     EntryTraits<First>, Deepest<Rest..., First>> {};
 
-/// A number, and a row of one, stand at every position.
+/// A value's number at the row-major position `k`.
 template <class X>
-SEGUE_INLINE auto& item_at(X& value, [[maybe_unused]] int k) {
-  constexpr int length = EntryTraits<std::remove_const_t<X>>::length;
-  if constexpr (length == 0) {
+SEGUE_INLINE auto& number_at(X& value, [[maybe_unused]] int k) {
+  if constexpr (EntryTraits<std::remove_const_t<X>>::rank == 0) {
     return value;
   } else {
-    return value[length == 1 ? 0 : k];
+    constexpr int width = count_of<decltype(value[0])>;
+    return number_at(value[k / width], k % width);
+  }
+}
+
+template <class F, int... K>
+SEGUE_INLINE void for_each_of(std::integer_sequence<int, K...> /*positions*/, [[maybe_unused]] const F& f) {
+  (f(K), ...);
+}
+
+/// Calls `f(k)` for each `k` below `Count`. A compiler unrolls a loop too late to take apart the numbers in it.
+template <int Count, class F>
+SEGUE_INLINE void unrolled(const F& f) {
+  for_each_of(std::make_integer_sequence<int, Count>{}, f);
+}
+
+/// The row whose item `k` is `item(k)`.
+template <int Length, class F>
+SEGUE_INLINE auto make_row(const F& item) {
+  EntryRow<std::remove_cvref_t<decltype(item(0))>, Length> row;
+  unrolled<Length>([&](int k) SEGUE_INLINE_LAMBDA { row[k] = item(k); });
+  return row;
+}
+
+/// `f` of each number, in a value of the same shape.
+template <class X, class F>
+SEGUE_INLINE auto map_numbers(const X& x, const F& f, int first = 0) {
+  if constexpr (EntryTraits<X>::rank == 0) {
+    return f(x, first);
+  } else {
+    return make_row<X::size()>(
+        [&](int k) SEGUE_INLINE_LAMBDA { return map_numbers(x[k], f, first + k * count_of<decltype(x[0])>); });
   }
 }
 

@@ -7,16 +7,13 @@
 #include <segue/functions/arithmetic.hpp>
 #include <segue/lower/outputs.hpp>
 #include <segue/run/eval.hpp>
+#include <segue/run/require.hpp>
 #include <string>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 
-#include <segue/ops/rules.hpp>
-#include <segue/run/rules.hpp>
-
-namespace segue {
-namespace detail::inline SEGUE_TARGET {
+namespace segue::detail::inline SEGUE_TARGET {
 
 template <class Out>
 concept Writable =
@@ -64,21 +61,32 @@ void require_apart(const char* operation, const Outputs&... outputs) {
   }
 }
 
-template <class AnyCall, std::size_t... I, class... Updates>
-void stage_and_deliver(AnyCall& call, const char* operation, std::index_sequence<I...> positions,
-                       const Updates&... update) {
+template <class AnyCall, class Outputs, std::size_t... I, class... Updates>
+void write_several(AnyCall& call, [[maybe_unused]] const char* operation, const Outputs& outputs,
+                   std::index_sequence<I...> /*positions*/, const Updates&... update) {
   will_write(call, update.out...);
-  const std::tuple staged{staged_for(call, output_to(operation, update.out))...};
-  write_all(call, positions, job_for(update.value, std::get<I>(staged).values.data)...);
+  const auto roots = untangle(call, update.value...);
+  if constexpr (may_share_kernel<AnyCall, std::remove_cvref_t<decltype(std::get<I>(roots))>...>) {
+    const auto is_in_step = [&](const auto& root) { return reads_in_step(root, std::get<I>(outputs)...); };
+    if (std::apply([&](const auto&... root) { return (is_in_step(root) && ...); }, roots)) {
+      return run_maps(call, {operation, "fused map of all the outputs"}, std::get<0>(outputs).extents,
+                      lower_assignments(call, roots, outputs));
+    }
+  }
+  const std::tuple staged{staged_for(call, std::get<I>(outputs))...};
+  run_shared_passes(call, std::get<I>(roots)...);
+  write_each(call, job_for(std::get<I>(roots), std::get<I>(staged).values.data)...);
   deliver_staged(call, std::get<I>(staged)...);
 }
 
 template <class Space, class... Updates>
   requires(sizeof...(Updates) > 1)
 void run_updates(const Space& instance, const char* operation, const Updates&... update) {
-  require_apart(operation, output_to(operation, update.out)...);
-  run_call(instance,
-           [&](auto& call) { stage_and_deliver(call, operation, std::index_sequence_for<Updates...>{}, update...); });
+  const std::tuple outputs{output_to(operation, update.out)...};
+  std::apply([&](const auto&... each) { require_apart(operation, each...); }, outputs);
+  run_call(instance, [&](auto& call) {
+    write_several(call, operation, outputs, std::index_sequence_for<Updates...>{}, update...);
+  });
 }
 
 /// The value of an assignment to `out`, with its shape.
@@ -89,71 +97,60 @@ auto value_for(const char* operation, const Out& out, const E& e) {
     require_same_shape(operation, "out and the expression must have one shape", out.shape().extents(), node.extents());
     return node;
   } else {
-    return fill_node({"scalar", "Const"}, out.shape(), adopt<typename Out::value_type>(operation, e));
+    return fill_node("scalar", out.shape(), adopt<typename Out::value_type>(operation, e));
   }
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
-#define SEGUE_UPDATE_RULES(operation, Space, Out, E)                              \
-  SEGUE_OUTPUT_RULES(operation, Space, Out, E)                                    \
-  SEGUE_RULE(operation, "the expression must have out's rank and static extents", \
-             !Operand<E> || may_be_same<shape_t<Out>, shape_t<E>>())
+#define SEGUE_REQUIRE_UPDATE(operation, Space, Out, E)                               \
+  SEGUE_REQUIRE_OUTPUT(operation, Space, Out, E)                                     \
+  SEGUE_REQUIRE(operation, "the expression must have out's rank and static extents", \
+                !Operand<E> || may_be_same<shape_t<Out>, shape_t<E>>())
 
-#define SEGUE_PAIRING_RULE(operation, Out, E)                                                                    \
-  SEGUE_UNLESS_REFUSED(Out, E)                                                                                   \
-  SEGUE_RULE(operation, "several outputs take a std::tuple of outputs and a std::tuple with one value for each", \
-             detail::tuple_size<Out> == detail::tuple_size<E> && detail::tuple_size<Out> != 0)
+#define SEGUE_REQUIRE_PAIRING(operation, Out, E)                                                                    \
+  SEGUE_UNLESS_REFUSED(Out, E)                                                                                      \
+  SEGUE_REQUIRE(operation, "several outputs take a std::tuple of outputs and a std::tuple with one value for each", \
+                detail::tuple_size<Out> == detail::tuple_size<E> && detail::tuple_size<Out> != 0)
 // NOLINTEND(bugprone-macro-parentheses)
 
-template <class Space>
-struct Assigning {
-  template <class Out, class E>
-  static auto update(const Out& out, const E& e) {
-    SEGUE_UPDATE_RULES("assign", Space, Out, E) {
-      const auto tensor = to_tensor(out);
-      return Update{tensor, value_for("assign", tensor, e)};
-    }
-  }
-};
+template <class Space, bool Adds, class Out, class E>
+  requires(!Adds)
+auto update_for(const Out& out, const E& e) {
+  SEGUE_REQUIRE_UPDATE("assign", Space, Out, E)
+  return Update{to_tensor(out), value_for("assign", to_tensor(out), e)};
+}
 
-template <class Space>
-struct Accumulating {
-  template <class Out, class E>
-  static auto update(const Out& out, const E& e) {
-    SEGUE_UPDATE_RULES("accumulate", Space, Out, E)
-    SEGUE_RULE("accumulate", "out must hold numbers or bool", NumberOrBoolean<element_t<Out>>)
-    {
-      const auto tensor = to_tensor(out);
-      return Update{tensor, apply_node<element_t<Out>>({"accumulate", "AssignAdd"}, fn::Add{}, to_node(tensor),
-                                                       value_for("accumulate", tensor, e))};
-    }
+template <class Space, bool Adds, class Out, class E>
+  requires Adds
+auto update_for(const Out& out, const E& e) {
+  SEGUE_REQUIRE_UPDATE("accumulate", Space, Out, E)
+  SEGUE_REQUIRE("accumulate", "out must hold numbers or bool", NumberOrBoolean<element_t<Out>>)
+  {
+    const auto tensor = to_tensor(out);
+    return Update{tensor, apply_node<element_t<Out>>("accumulate", fn::Add{}, to_node(tensor),
+                                                     value_for("accumulate", tensor, e))};
   }
-};
-
-/// -1 for what is no tuple.
-template <class X>
-inline constexpr int tuple_size = -1;
-template <class... X>
-inline constexpr int tuple_size<std::tuple<X...>> = static_cast<int>(sizeof...(X));
+}
 
 template <class Space, class... Updates>
 auto run_unless_refused([[maybe_unused]] const Space& instance, [[maybe_unused]] const char* operation,
                         [[maybe_unused]] const Updates&... update) {
   SEGUE_UNLESS_REFUSED(Updates...)
   {
+    const ProfilingRegion region(operation);
     run_updates(instance, operation, update...);
   }
 }
 
-template <class Kind, class Space, class Outs, class Values, std::size_t... I>
+template <bool Adds, class Space, class Outs, class Values, std::size_t... I>
 auto update_each(const Space& instance, const char* operation, const Outs& outs, const Values& values,
                  std::index_sequence<I...> /*positions*/) {
-  return run_unless_refused(instance, operation, Kind::update(std::get<I>(outs), std::get<I>(values))...);
+  return run_unless_refused(instance, operation, update_for<Space, Adds>(std::get<I>(outs), std::get<I>(values))...);
 }
 
-}  // namespace detail::inline SEGUE_TARGET
+}  // namespace segue::detail::inline SEGUE_TARGET
 
-inline namespace SEGUE_TARGET {
+namespace segue::inline SEGUE_TARGET {
 
 /// `out = e`. `e` may read `out`. If this throws, `out` is unchanged.
 ///
@@ -161,15 +158,14 @@ inline namespace SEGUE_TARGET {
 /// their work. The outputs must not overlap.
 template <detail::Executor Space, class Out, class E>
 auto assign(const Space& instance, const Out& out, const E& e) {
-  using Kind = detail::Assigning<Space>;
-  SEGUE_PAIRING_RULE("assign", Out, E)
-  if constexpr (detail::is_tuple<Out>) {
-    return detail::update_each<Kind>(instance, "assign", out, e, std::make_index_sequence<std::tuple_size_v<Out>>{});
-  } else {
-    return detail::run_unless_refused(instance, "assign", Kind::update(out, e));
+  SEGUE_REQUIRE_PAIRING("assign", Out, E)
+  {
+    return detail::update_each<false>(instance, "assign", detail::spread(out), detail::spread(e),
+                                      std::make_index_sequence<std::tuple_size_v<decltype(detail::spread(out))>>{});
   }
 }
 
+/// The same, on the default instance.
 template <class Space = void, class Out, class E>
 auto assign(const Out& out, const E& e) {
   return segue::assign(detail::instance_for<Space, Out, E>("assign"), out, e);
@@ -178,24 +174,18 @@ auto assign(const Out& out, const E& e) {
 /// `out += e`, with the forms and the promises of `assign`.
 template <detail::Executor Space, class Out, class E>
 auto accumulate(const Space& instance, const Out& out, const E& e) {
-  using Kind = detail::Accumulating<Space>;
-  SEGUE_PAIRING_RULE("accumulate", Out, E)
-  if constexpr (detail::is_tuple<Out>) {
-    return detail::update_each<Kind>(instance, "accumulate", out, e,
-                                     std::make_index_sequence<std::tuple_size_v<Out>>{});
-  } else {
-    return detail::run_unless_refused(instance, "accumulate", Kind::update(out, e));
+  SEGUE_REQUIRE_PAIRING("accumulate", Out, E)
+  {
+    return detail::update_each<true>(instance, "accumulate", detail::spread(out), detail::spread(e),
+                                     std::make_index_sequence<std::tuple_size_v<decltype(detail::spread(out))>>{});
   }
 }
 
+/// The same, on the default instance.
 template <class Space = void, class Out, class E>
 auto accumulate(const Out& out, const E& e) {
   return segue::accumulate(detail::instance_for<Space, Out, E>("accumulate"), out, e);
 }
 
-}  // namespace SEGUE_TARGET
-}  // namespace segue
-
-#undef SEGUE_UPDATE_RULES
-#undef SEGUE_PAIRING_RULE
-#include <segue/ops/end_rules.hpp>
+}  // namespace segue::inline SEGUE_TARGET
+#undef SEGUE_REQUIRE_PAIRING

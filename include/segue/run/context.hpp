@@ -4,7 +4,7 @@
 #include <exception>
 #include <iostream>
 #include <memory>
-#include <segue/kernels/backend.hpp>
+#include <segue/algorithms/backend.hpp>
 
 namespace segue {
 
@@ -37,7 +37,10 @@ class Context {
   const Space& instance() const { return state_->instance; }
 
   /// Waits for the calls so far, and throws the first error that a check has found since the last `finish`.
-  void finish() const { detail::settled(*this); }
+  void finish() const {
+    const detail::ProfilingRegion region("Context::finish");
+    detail::settled(*this);
+  }
 
   /// Of all the memory that it keeps, idle or not.
   std::size_t bytes_held() const { return state_->cache.bytes_held(); }

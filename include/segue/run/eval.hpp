@@ -3,21 +3,11 @@
 #include <cstddef>
 #include <segue/graph/untangle.hpp>
 #include <segue/ops/build.hpp>
+#include <segue/run/require.hpp>
 #include <string>
 #include <tuple>
 #include <type_traits>
 #include <utility>
-
-#include <segue/ops/rules.hpp>
-#include <segue/run/rules.hpp>
-
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
-/// Calls `function` again with the elements of each `std::tuple` written out.
-#define SEGUE_SPREAD_TUPLES(function, E)                                                                              \
-  if constexpr ((detail::is_tuple<E> || ...)) {                                                                       \
-    return detail::with_tuples_spread([&](const auto&... each) { return segue::function(instance, each...); }, e...); \
-  } else
-// NOLINTEND(bugprone-macro-parentheses)
 
 namespace segue {
 namespace detail::inline SEGUE_TARGET {
@@ -45,7 +35,7 @@ concept NoInstance = !Executor<std::remove_cvref_t<X>>;
 template <class Space, class N>
 auto result_for(const Space& instance, const N& node) {
   using Result = Tensor<typename N::value_type, typename N::shape_type, typename Space::memory_space>;
-  return new_tensor<Result>(instance, node.name().operation, "segue::result", node.shape());
+  return new_tensor<Result>(instance, node.name(), "segue::result", node.shape());
 }
 
 /// A node, and the row-major memory for its value.
@@ -89,31 +79,25 @@ void fill_results(const Space& instance, const Results& results, std::index_sequ
   run_jobs(instance, nullptr, job_for(nodes, std::get<I>(results).data())...);
 }
 
+/// -1 for what is no tuple.
 template <class X>
-inline constexpr bool is_tuple = false;
+inline constexpr int tuple_size = -1;
 template <class... X>
-inline constexpr bool is_tuple<std::tuple<X...>> = true;
+inline constexpr int tuple_size<std::tuple<X...>> = static_cast<int>(sizeof...(X));
 
-template <class F>
-auto with_tuples_spread(const F& f) {
-  return f();
-}
-
-/// Calls `f` with the elements of each tuple in its place.
-template <class F, class First, class... Rest>
-auto with_tuples_spread(const F& f, const First& first, const Rest&... rest) {
-  const auto before_rest = [&](const auto&... front) {
-    return with_tuples_spread([&](const auto&... back) { return f(front..., back...); }, rest...);
-  };
-  if constexpr (is_tuple<First>) {
-    return std::apply(before_rest, first);
+/// A tuple of references to the elements of a tuple, or to anything else.
+template <class X>
+auto spread(const X& x) {
+  if constexpr (tuple_size<X> >= 0) {
+    return std::apply([](const auto&... each) { return std::tie(each...); }, x);
   } else {
-    return before_rest(first);
+    return std::tie(x);
   }
 }
 
 template <class Space, class... Nodes>
 auto evaluate(const Space& instance, const Nodes&... nodes) {
+  const ProfilingRegion region("eval");
   std::tuple results{result_for(instance, nodes)...};
   fill_results(instance, results, std::index_sequence_for<Nodes...>{}, nodes...);
   if constexpr (sizeof...(Nodes) == 1) {
@@ -149,17 +133,19 @@ template <detail::Executor Space, class... E>
 auto eval(const Space& instance, const E&... e) {
   SEGUE_SPREAD_TUPLES(eval, E)
   SEGUE_UNLESS_REFUSED(E...)
-  SEGUE_RULE("eval", "it takes one or more tensors, expressions or Kokkos::Views",
-             sizeof...(E) > 0 && (detail::Operand<E> && ...))
-  SEGUE_SPACE_RULE("eval", Space, detail::node_t<E>...)
+  SEGUE_REQUIRE("eval", "it takes one or more tensors, expressions or Kokkos::Views",
+                sizeof...(E) > 0 && (detail::Operand<E> && ...))
+  SEGUE_REQUIRE_SPACE("eval", Space, detail::node_t<E>...)
   {
     return detail::evaluate(instance, detail::to_node(e)...);
   }
 }
 
+/// The same, on the default instance.
 template <class Space = void, detail::NoInstance First, class... Rest>
 auto eval(const First& first, const Rest&... rest) {
-  SEGUE_RULE("eval", "Space must be a Kokkos execution space", std::is_void_v<Space> || detail::ExecutionSpace<Space>)
+  SEGUE_REQUIRE("eval", "Space must be a Kokkos execution space",
+                std::is_void_v<Space> || detail::ExecutionSpace<Space>)
   {
     return segue::eval(detail::instance_for<Space, First, Rest...>("eval"), first, rest...);
   }
@@ -170,14 +156,15 @@ template <detail::Executor Space, class... E>
 auto explain(const Space& instance, const E&... e) {
   SEGUE_SPREAD_TUPLES(explain, E)
   SEGUE_UNLESS_REFUSED(E...)
-  SEGUE_RULE("explain", "it takes one or more tensors, expressions or Kokkos::Views",
-             sizeof...(E) > 0 && (detail::Operand<E> && ...))
-  SEGUE_SPACE_RULE("explain", Space, detail::node_t<E>...)
+  SEGUE_REQUIRE("explain", "it takes one or more tensors, expressions or Kokkos::Views",
+                sizeof...(E) > 0 && (detail::Operand<E> && ...))
+  SEGUE_REQUIRE_SPACE("explain", Space, detail::node_t<E>...)
   {
     return detail::explain_nodes(instance, detail::to_node(e)...);
   }
 }
 
+/// The same, on the default instance.
 template <class Space = void, detail::NoInstance First, class... Rest>
 auto explain(const First& first, const Rest&... rest) {
   return segue::explain(detail::instance_for<Space, First, Rest...>("explain"), first, rest...);
@@ -185,19 +172,6 @@ auto explain(const First& first, const Rest&... rest) {
 
 }  // namespace SEGUE_TARGET
 
-/// The name of the root operation, such as `segment_sum`.
-template <detail::Operand E>
-std::string op_name(const E& e) {
-  return detail::to_node(e).name().operation;
-}
-
-/// TensorFlow's name for the root operation, such as `SegmentSum`, or one in that style if it has none.
-template <detail::Operand E>
-std::string tensorflow_name(const E& e) {
-  return detail::to_node(e).name().tensorflow;
-}
-
 }  // namespace segue
 
 #undef SEGUE_SPREAD_TUPLES
-#include <segue/ops/end_rules.hpp>

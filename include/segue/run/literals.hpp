@@ -2,13 +2,11 @@
 
 #include <concepts>
 #include <cstddef>
+#include <segue/ops/require.hpp>
 #include <segue/run/transfer.hpp>
 #include <type_traits>
 
-#include <segue/ops/rules.hpp>
-
-namespace segue {
-namespace detail::inline SEGUE_TARGET {
+namespace segue::detail::inline SEGUE_TARGET {
 
 #ifdef __CUDACC__
 // nvcc prefers to read `{1}` as a scalar, which would make `{{1}, {2}}` a vector. These put both readings on a level,
@@ -65,9 +63,9 @@ auto literal(const Values& values) {
   }
 }
 
-}  // namespace detail::inline SEGUE_TARGET
+}  // namespace segue::detail::inline SEGUE_TARGET
 
-inline namespace SEGUE_TARGET {
+namespace segue::inline SEGUE_TARGET {
 
 /// An owning tensor of static shape, in the memory of `Space`. Each level of braces is an axis.
 template <class T, class Space = void, std::size_t A>
@@ -113,13 +111,10 @@ auto tensor(const T (&values)[A][B][C][D][E][F]) {
 template <class T = void, class Space = void, class S>
 auto scalar(const S& value) {
   using Element = std::conditional_t<std::is_void_v<T>, detail::scalar_t<S>, T>;
-  SEGUE_RULE("scalar", "value must be a C++ scalar that the element type can hold", detail::Adoptable<S, Element>)
+  SEGUE_REQUIRE("scalar", "value must be a C++ scalar that the element type can hold", detail::Adoptable<S, Element>)
   {
     return detail::literal<Element, Space>(detail::adopt<Element>("scalar", value));
   }
 }
 
-}  // namespace SEGUE_TARGET
-}  // namespace segue
-
-#include <segue/ops/end_rules.hpp>
+}  // namespace segue::inline SEGUE_TARGET

@@ -2,12 +2,9 @@
 
 #include <segue/ops/operators.hpp>
 #include <segue/run/eval.hpp>
+#include <segue/run/require.hpp>
 
-#include <segue/ops/rules.hpp>
-#include <segue/run/rules.hpp>
-
-namespace segue {
-namespace detail::inline SEGUE_TARGET {
+namespace segue::detail::inline SEGUE_TARGET {
 
 /// A stored mask, in blocks that one thread takes.
 struct MaskBlocks {
@@ -41,6 +38,7 @@ struct ListTrue : MaskBlocks {
 template <class Space, class Mask>
 auto true_positions(const Space& instance, const Mask& mask) {
   using Result = Tensor<index_t, Shape<dyn>, typename Space::memory_space>;
+  const ProfilingRegion region("nonzero");
   Result result;
   run_call(instance, [&]<class AnyCall>(AnyCall& call) {
     constexpr index_t block = AnyCall::on_device ? 16 : 1024;
@@ -57,17 +55,17 @@ auto true_positions(const Space& instance, const Mask& mask) {
   return result;
 }
 
-}  // namespace detail::inline SEGUE_TARGET
+}  // namespace segue::detail::inline SEGUE_TARGET
 
-inline namespace SEGUE_TARGET {
+namespace segue::inline SEGUE_TARGET {
 
 /// The ascending positions at which `mask` is true, or not 0. Eager.
 template <detail::Executor Space, class Mask>
 auto nonzero(const Space& instance, const Mask& mask) {
-  SEGUE_OPERAND_RULE("nonzero", "mask", Mask)
-  SEGUE_RULE("nonzero", "mask must have rank 1; reshape() flattens it", detail::rank_of<Mask> == 1)
-  SEGUE_ELEMENT_RULE("nonzero", "mask", NumberOrBoolean, detail::element_t<Mask>)
-  SEGUE_SPACE_RULE("nonzero", Space, detail::node_t<Mask>)
+  SEGUE_REQUIRE_OPERAND("nonzero", "mask", Mask)
+  SEGUE_REQUIRE("nonzero", "mask must have rank 1; reshape() flattens it", detail::rank_of<Mask> == 1)
+  SEGUE_REQUIRE_ELEMENT("nonzero", "mask", NumberOrBoolean, detail::element_t<Mask>)
+  SEGUE_REQUIRE_SPACE("nonzero", Space, detail::node_t<Mask>)
   {
     if constexpr (detail::Boolean<detail::element_t<Mask>>) {
       return detail::true_positions(detail::settled(instance), detail::to_node(mask));
@@ -77,12 +75,10 @@ auto nonzero(const Space& instance, const Mask& mask) {
   }
 }
 
+/// The same, on the default instance.
 template <class Space = void, class Mask>
 auto nonzero(const Mask& mask) {
   return segue::nonzero(detail::instance_for<Space, Mask>("nonzero"), mask);
 }
 
-}  // namespace SEGUE_TARGET
-}  // namespace segue
-
-#include <segue/ops/end_rules.hpp>
+}  // namespace segue::inline SEGUE_TARGET

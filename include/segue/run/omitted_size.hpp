@@ -47,6 +47,7 @@ auto size_or_inferred(const Space& instance, const char* operation, const Ids& i
   if constexpr (has_size<Rest...>) {
     return given_size(operation, rest...);
   } else if constexpr (std::is_same_v<Space, AnyInstance>) {
+    const ProfilingRegion region(operation);
     return size_from_ids<IsLast>(reader_of<Ids>(operation), ids);
   } else {
     return size_from_ids<IsLast>(instance, ids);
@@ -58,7 +59,7 @@ template <BadIndex Policy, class... Rest, class Ids>
 auto still_below([[maybe_unused]] const char* operation, [[maybe_unused]] const char* argument, const Ids& ids,
                  [[maybe_unused]] index_t size) {
   if constexpr (Policy == BadIndex::skip && !has_size<Rest...>) {
-    return make_node<element_t<Ids>>({operation, "Identity"}, op::BelowOmittedSize{size, argument}, ids.shape(), ids);
+    return make_node<element_t<Ids>>(operation, op::BelowOmittedSize{size, argument}, ids.shape(), ids);
   } else {
     return ids;
   }

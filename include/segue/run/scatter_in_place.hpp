@@ -6,21 +6,15 @@
 
 #include <cstdint>
 #include <optional>
-#include <segue/kernels/named_rows.hpp>
+#include <segue/algorithms/named_rows.hpp>
 #include <segue/ops/generators.hpp>
 #include <segue/ops/operators.hpp>
 #include <segue/run/assign.hpp>
+#include <segue/run/require.hpp>
 #include <segue/run/touched_rows.hpp>
 #include <type_traits>
 
-#include <segue/ops/rules.hpp>
-#include <segue/run/rules.hpp>
-
-namespace segue {
-namespace detail::inline SEGUE_TARGET {
-
-template <class T>
-using RepeatsOf = std::conditional_t<Boolean<T>, reducers::Max<bool>, reducers::Sum<T>>;
+namespace segue::detail::inline SEGUE_TARGET {
 
 /// A device does not wait to hear how many rows are touched, so some of those that it lists are -1.
 template <class Space>
@@ -42,7 +36,7 @@ void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& g
                   const Updates& given_updates) {
   using MemorySpace = typename Space::memory_space;
   using T = typename Out::value_type;
-  auto output = output_to(name.operation, out);
+  auto output = output_to(name, out);
   run_call(instance, [&](auto& call) {
     will_write(call, out);
     const auto roots = untangle(call, given_ids, given_updates);
@@ -51,7 +45,7 @@ void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& g
     const auto indices = lower(call, ids);
     if constexpr (Policy == BadIndex::error) {
       check_range(call, indices, ids.extents(),
-                  rule_for<element_t<Ids>>(name, "indices", IndexRule::Kind::indices, Index<1>{out.extent(0)}));
+                  spec_for<element_t<Ids>>(name, "indices", IndexSpec::Kind::indices, Index<1>{out.extent(0)}));
     }
     const Distinct rows = distinct(call, indices, ids.size(), static_cast<std::uint64_t>(out.extent(0)), true,
                                    is_device<Space> ? std::optional(smaller(ids.size(), out.extent(0))) : std::nullopt);
@@ -59,7 +53,7 @@ void scatter_rows(const Space& instance, Name name, const Out& out, const Ids& g
     output.target.rows = rows.values.data;
 
     if constexpr (Adds) {
-      const auto sums = reduce_by_distinct<MemorySpace>(name, RepeatsOf<T>{}, updates, rows);
+      const auto sums = reduce_by_distinct<MemorySpace>(name, reducers::Repeats<T>{}, updates, rows);
       // Each touched row is read only to write that same row.
       Outline hazards;
       add_to_outline(hazards, sums);
@@ -84,21 +78,21 @@ void add_sums(AnyCall& call, const N& sums, const Output<T, N::rank>& out) {
     if (!hazards.reads_overwritten(out.footprint(), sums.identity(), false))
       return run_stage(call, sums.op(), sums, Sink<T>{nullptr, add});
   }
-  const Buffer<T> stored = call.template scratch<T>(sums.name().operation, sums.size());
+  const Buffer<T> stored = call.template scratch<T>(sums.name(), sums.size());
   write_new(call, sums, stored.data, {});
-  for_each(call, {sums.name().operation, "adds to the rows that were named"}, sums.size(),
+  for_each(call, {sums.name(), "adds to the rows that were named"}, sums.size(),
            AddStored<T, N::rank>{add, stored.data});
 }
 
 template <bool Adds, BadIndex Policy, bool InAnyOrder, class Space, class Out, class Ids, class Updates>
 void scatter_by_reduction(const Space& instance, Name name, const Out& out, const Ids& ids, const Updates& updates) {
   using T = typename Out::value_type;
-  auto output = output_to(name.operation, out);
+  auto output = output_to(name, out);
   const op::ByUnsortedIds<Policy> by{out.extent(0), "indices"};
   run_call(instance, [&](auto& call) {
     will_write(call, out);
     if constexpr (Adds) {
-      using Sum = std::conditional_t<InAnyOrder, reducers::InAnyOrder<RepeatsOf<T>>, RepeatsOf<T>>;
+      using Sum = std::conditional_t<InAnyOrder, reducers::InAnyOrder<reducers::Repeats<T>>, reducers::Repeats<T>>;
       add_sums(call, untangled(call, reduce_node(name, Sum{}, by, out.shape(), updates, ids)), output);
     } else {
       const auto last = reduce_node(name, with_empty_value(reducers::Max<index_t>{}, -1), by, shape(by.segments),
@@ -120,16 +114,16 @@ using updates_shape_t = decltype(replace_axes<0, 1>(shape_t<Out>{}, shape_t<Indi
 template <bool Adds, BadIndex Policy, bool InAnyOrder, class Space, class Out, class Indices, class Updates>
 void scatter_in_place(const Space& instance, Name name, const Out& out, const Indices& indices,
                       const Updates& updates) {
+  const ProfilingRegion region(name);
   const auto expected = replace_axes<0, 1>(out.shape(), indices.shape());
   auto rows = [&] {
     if constexpr (Operand<Updates>) {
       return to_node(updates);
     } else {
-      return fill_node({"scalar", "Const"}, expected, adopt<typename Out::value_type>(name.operation, updates));
+      return fill_node("scalar", expected, adopt<typename Out::value_type>(name, updates));
     }
   }();
-  require_same_shape(name.operation, "updates must have a row of out for each index", rows.extents(),
-                     expected.extents());
+  require_same_shape(name, "updates must have a row of out for each index", rows.extents(), expected.extents());
   const auto ids = merge_leading<Indices::rank>(indices);
   const auto entries = merge_leading<Indices::rank>(rows);
   if constexpr (!Text<typename Out::value_type>) {
@@ -139,41 +133,51 @@ void scatter_in_place(const Space& instance, Name name, const Out& out, const In
   scatter_rows<Adds, Policy>(instance, name, out, ids, entries);
 }
 
-}  // namespace detail::inline SEGUE_TARGET
+}  // namespace segue::detail::inline SEGUE_TARGET
 
-#define SEGUE_SCATTER_IN_PLACE(function, tensorflow, adds, Concept)                                                   \
-  template <detail::Executor Space, class Out, class Indices, class Updates, class... Options>                        \
-  auto function(const Space& instance, const Out& out, const Indices& indices, const Updates& updates,                \
-                const Options&... /*options*/) {                                                                      \
-    SEGUE_OUTPUT_RULES(#function, Space, Out, Updates)                                                                \
-    SEGUE_ELEMENT_RULE(#function, "out", Concept, detail::element_t<Out>)                                             \
-    SEGUE_INDEX_RULE(#function, "indices", Indices)                                                                   \
-    SEGUE_SPACE_RULE(#function, Space, detail::node_t<Indices>)                                                       \
-    SEGUE_RULE(#function, "out must have rank 1 or more, and updates at most rank 6",                                 \
-               detail::rank_of<Out> >= 1 && detail::rank_of<Out> - 1 + detail::rank_of<Indices> <= detail::max_rank)  \
-    SEGUE_RULE(#function, "updates must have the axes of indices, and then those of out but the first",               \
-               !detail::Operand<Updates> ||                                                                           \
-                   detail::may_be_same<detail::updates_shape_t<Out, Indices>, detail::shape_t<Updates>>())            \
-    SEGUE_RULE(#function, "its options are on_bad_index::error, ::drop or ::unchecked, and for a sum any_order",      \
-               detail::takes_options<detail::option::for_ids | ((adds) ? detail::option::any_order : 0), Options...>) \
-    {                                                                                                                 \
-      detail::scatter_in_place<adds, detail::bad_index_policy<detail::BadIndex::error, Options...>,                   \
-                               detail::has_option<detail::option::any_order, Options...>>(                            \
-          instance, {#function, tensorflow}, detail::to_tensor(out), detail::to_node(indices), updates);              \
-    }                                                                                                                 \
-  }                                                                                                                   \
-  SEGUE_ON_DEFAULT_INSTANCE(function)
+#define SEGUE_SCATTER_IN_PLACE(operation, adds, Concept)                                                               \
+  SEGUE_REQUIRE_OUTPUT(operation, Space, Out, Updates)                                                                 \
+  SEGUE_REQUIRE_ELEMENT(operation, "out", Concept, detail::element_t<Out>)                                             \
+  SEGUE_REQUIRE_INDEX(operation, "indices", Indices)                                                                   \
+  SEGUE_REQUIRE_SPACE(operation, Space, detail::node_t<Indices>)                                                       \
+  SEGUE_REQUIRE(operation, "out must have rank 1 or more, and updates at most rank 6",                                 \
+                detail::rank_of<Out> >= 1 && detail::rank_of<Out> - 1 + detail::rank_of<Indices> <= detail::max_rank)  \
+  SEGUE_REQUIRE(operation, "updates must have the axes of indices, and then those of out but the first",               \
+                !detail::Operand<Updates> ||                                                                           \
+                    detail::may_be_same<detail::updates_shape_t<Out, Indices>, detail::shape_t<Updates>>())            \
+  SEGUE_REQUIRE(operation, "its options are on_bad_index::error, ::drop or ::unchecked, and for a sum any_order",      \
+                detail::takes_options<detail::option::for_ids | ((adds) ? detail::option::any_order : 0), Options...>) \
+  {                                                                                                                    \
+    detail::scatter_in_place<adds, detail::bad_index_policy<detail::BadIndex::error, Options...>,                      \
+                             detail::has_option<detail::option::any_order, Options...>>(                               \
+        instance, operation, detail::to_tensor(out), detail::to_node(indices), updates);                               \
+  }
 
-inline namespace SEGUE_TARGET {
+namespace segue::inline SEGUE_TARGET {
 
+// clang-format off
 /// `out[indices[i]] += updates[i]`.
-SEGUE_SCATTER_IN_PLACE(scatter_add, "ScatterAdd", true, NumberOrBoolean)
+template <detail::Executor Space, class Out, class Indices, class Updates, class... Options>
+auto scatter_add(const Space& instance, const Out& out, const Indices& indices, const Updates& updates,
+                 const Options&... /*options*/) {
+  SEGUE_SCATTER_IN_PLACE("scatter_add", true, NumberOrBoolean)
+}
+/// The same, on the default instance.
+template <class Space = void>
+auto scatter_add(const detail::NoInstance auto& out, const auto&... rest) {
+  SEGUE_ON_DEFAULT_INSTANCE(scatter_add, out)
+}
 /// `out[indices[i]] = updates[i]`. The last repeat wins.
-SEGUE_SCATTER_IN_PLACE(scatter_assign, "ScatterUpdate", false, Element)
+template <detail::Executor Space, class Out, class Indices, class Updates, class... Options>
+auto scatter_assign(const Space& instance, const Out& out, const Indices& indices, const Updates& updates,
+                    const Options&... /*options*/) {
+  SEGUE_SCATTER_IN_PLACE("scatter_assign", false, Element)
+}
+/// The same, on the default instance.
+template <class Space = void>
+auto scatter_assign(const detail::NoInstance auto& out, const auto&... rest) {
+  SEGUE_ON_DEFAULT_INSTANCE(scatter_assign, out)
+}
+// clang-format on
 
-#undef SEGUE_SCATTER_IN_PLACE
-
-}  // namespace SEGUE_TARGET
-}  // namespace segue
-
-#include <segue/ops/end_rules.hpp>
+}  // namespace segue::inline SEGUE_TARGET

@@ -1,13 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <segue/grad/require.hpp>
 #include <segue/graph/untangle.hpp>
+#include <segue/run/require.hpp>
 #include <segue/run/touched_rows.hpp>
 #include <utility>
-
-#include <segue/grad/rules.hpp>
-#include <segue/ops/rules.hpp>
-#include <segue/run/rules.hpp>
 
 namespace segue {
 
@@ -22,6 +20,14 @@ struct SparseGradient {
 
 namespace detail::inline SEGUE_TARGET {
 
+/// Whether a gradient reaches the variable only as the table of gathers on axis 0.
+template <class V, class N>
+inline constexpr bool is_only_gathered = true;
+template <class V, class Op, class T, class S, class... Operands>
+  requires(reaches<V, Node<Op, T, S, Operands...>> && !gathers_rows_of<V, Node<Op, T, S, Operands...>>)
+inline constexpr bool is_only_gathered<V, Node<Op, T, S, Operands...>> =
+    !V::template is_target<Op> && (is_only_gathered<V, open_t<Operands>> && ...);
+
 template <class V>
 struct GathersRowsOf {
   template <class N>
@@ -31,7 +37,7 @@ struct GathersRowsOf {
 template <class Gather>
 inline constexpr int index_rank = rank_of<decltype(operand<1>(std::declval<Gather>()))>;
 
-inline constexpr Name sparse_name{"sparse_vjp", "UnsortedSegmentSum"};
+inline constexpr Name sparse_name = "sparse_vjp";
 
 template <class Use>
 auto rows_of(const Use& use, index_t count) {
@@ -45,9 +51,8 @@ using SparseGradientOf =
 template <class Space, class Use>
 auto sparse_result(const Runner<Space>& runner, const Use& use, index_t count) {
   using Result = SparseGradientOf<Use, typename Space::memory_space>;
-  return Result{
-      new_tensor<decltype(Result::indices)>(runner, sparse_name.operation, "segue::result", shape(count)),
-      new_tensor<decltype(Result::values)>(runner, sparse_name.operation, "segue::result", rows_of(use, count))};
+  return Result{new_tensor<decltype(Result::indices)>(runner, sparse_name, "segue::result", shape(count)),
+                new_tensor<decltype(Result::values)>(runner, sparse_name, "segue::result", rows_of(use, count))};
 }
 
 /// Sums `rows` by their distinct `keys`.
@@ -79,42 +84,67 @@ auto sum_arrivals(const Runner<Space>& runner, AnyCall& call, const Use& use,
   }
 }
 
-/// With one sweep over the graph, which lists the gathers.
+/// The variable of a sweep that lists its gathers, and does not scatter them.
+template <Tag Name>
+struct SparselyNamed : Named<Name> {};
+
+// The results of that sweep.
+struct TouchedIndices;
+struct TouchedRows;
+
+/// A leaf for a list of rows like those of `like`.
+template <class N>
+auto list_node(const Vertex& list, const N& like) {
+  return shared_node<Read::whole, 0>(list, zeros<element_t<N>>(rows_of(like, list.step->rows())));
+}
+
+template <class List, class B, class N>
+void append(const B& builder, const N& rows) {
+  const Vertex next = vertex_for(builder.outer(), rows);
+  Vertex& list = builder.tape->template result<List>();
+  list = list.step == nullptr
+             ? next
+             : vertex_for(builder.outer(), concat_node<0>(sparse_name, list_node(list, rows), list_node(next, rows)));
+}
+
+template <Tag Name, class B, BadIndex Policy, class T, class S, class Table, class Indices, class U>
+SEGUE_COLD void scatter(SparselyNamed<Name> /*names*/, const B& builder,
+                        const Node<op::Gather<0, 1, false, Policy, T>, T, S, Table, Indices>& gather,
+                        const U& upstream) {
+  const auto& table = operand<0>(gather);
+  if (!builder.tape->is_variable(table.op().vertex)) return scatter(Named<Name>{}, builder, gather, upstream);
+  // Reading the numbers of the rows checks the indices as the gather would, and gives -1 where it would fill.
+  const auto rows =
+      rows_node<Policy>(gather.name(), gather.op().argument, arange(table.extent(0)), operand<1>(gather), -1);
+  append<TouchedIndices>(builder, merge_leading<Indices::rank>(rows));
+  append<TouchedRows>(builder, merge_leading<Indices::rank>(upstream));
+}
+
+/// With one sweep over the graph.
 template <class Space, class AnyCall, class Use, class Pass>
 auto sum_swept(const Runner<Space>& runner, AnyCall& call, const Use& use, const Pass& pass) {
   const auto builder = new_graph(call);
-  const auto as_keys = [](const Vertex& keys) {
-    return shared_node<true, 0>(keys, zeros<index_t>(shape(keys.step->rows())));
-  };
-  const auto as_rows = [&](const Vertex& rows) {
-    return upstream_node<true, 0>(rows, zeros<typename Use::value_type>(rows_of(use, rows.step->rows())));
-  };
-  Tape::TouchedRows all;
-  Graph::build([&] {
-    for (const Tape::TouchedRows& next : swept_tape(builder, pass).touched) {
-      all = all.rows.step == nullptr
-                ? next
-                : Tape::TouchedRows{
-                      share(builder, concat_node<0>(sparse_name, as_keys(all.indices), as_keys(next.indices))),
-                      share(builder, concat_node<0>(sparse_name, as_rows(all.rows), as_rows(next.rows)))};
-    }
-  });
-  if (all.rows.step == nullptr) return sparse_result(runner, use, 0);
-  builder.graph->demand(*all.indices.step);
-  builder.graph->demand(*all.rows.step);
+  Tape* tape = nullptr;
+  Graph::build([&] { tape = &swept_tape(builder, pass); });
+  const Vertex indices = tape->result<TouchedIndices>();
+  const Vertex rows = tape->result<TouchedRows>();
+  if (rows.step == nullptr) return sparse_result(runner, use, 0);
+  builder.graph->demand(*indices.step);
+  builder.graph->demand(*rows.step);
   builder.graph->run_callbacks();
-  return sum_touched_rows(runner, call, use, as_keys(all.indices), as_rows(all.rows));
+  return sum_touched_rows(runner, call, use, list_node(indices, arange(0)), list_node(rows, in_gradient_type(use)));
 }
 
 template <Tag Name, class Space, class E, class U>
 auto sparse_gradient(const Runner<Space>& runner, const E& e, const U& upstream) {
   using V = Named<Name>;
   using MemorySpace = typename Space::memory_space;
-  require_one_shape<Name>(sparse_name.operation, e);
+  const ProfilingRegion region(sparse_name);
+  require_one_shape<Name>(sparse_name, e);
   const auto& use = first_use<V>(e);
   SparseGradientOf<first_use_t<V, E>, MemorySpace> result;
   run_call(runner, [&](auto& call) {
-    if constexpr (has_few_paths<V, E, U>()) {
+    if constexpr (can_spell_out<V, GathersRowsOf<V>::template Test, E, U>()) {
       result = hana::unpack(arrivals<V, GathersRowsOf<V>::template Test>(e, upstream),
                             [&](const auto&... arrival) { return sum_arrivals(runner, call, use, arrival...); });
     } else {
@@ -133,16 +163,17 @@ inline namespace SEGUE_TARGET {
 /// the entries, never by the size of the table.
 template <detail::Tag Name, detail::Executor Space, class E, class Upstream>
 auto sparse_vjp(const Space& instance, const E& e, const Upstream& upstream) {
-  SEGUE_GRADIENT_RULES("sparse_vjp", Name, E, Upstream)
-  SEGUE_RULE("sparse_vjp", "every use of the variable must be the table of a gather on axis 0; use vjp",
-             detail::is_only_gathered<detail::Named<Name>, detail::node_t<E>>)
-  SEGUE_SPACE_RULE("sparse_vjp", Space, detail::node_t<E>, detail::node_t<Upstream>)
+  SEGUE_REQUIRE_GRADIENT("sparse_vjp", Name, E, Upstream)
+  SEGUE_REQUIRE("sparse_vjp", "every use of the variable must be the table of a gather on axis 0; use vjp",
+                detail::is_only_gathered<detail::Named<Name>, detail::node_t<E>>)
+  SEGUE_REQUIRE_SPACE("sparse_vjp", Space, detail::node_t<E>, detail::node_t<Upstream>)
   {
     return detail::sparse_gradient<Name>(detail::settled(instance), detail::to_node(e),
                                          detail::upstream_for<detail::Named<Name>>("sparse_vjp", e, upstream));
   }
 }
 
+/// The same, on the default instance.
 template <detail::Tag Name, class Space = void, class E, class Upstream>
 auto sparse_vjp(const E& e, const Upstream& upstream) {
   return segue::sparse_vjp<Name>(detail::instance_for<Space, E, Upstream>("sparse_vjp"), e, upstream);
@@ -150,5 +181,3 @@ auto sparse_vjp(const E& e, const Upstream& upstream) {
 
 }  // namespace SEGUE_TARGET
 }  // namespace segue
-
-#include <segue/ops/end_rules.hpp>

@@ -7,19 +7,13 @@
 #include <ostream>
 #include <segue/core/print.hpp>
 #include <segue/run/eval.hpp>
+#include <segue/run/require.hpp>
 #include <type_traits>
 #include <vector>
 
-#include <segue/ops/rules.hpp>
-#include <segue/run/rules.hpp>
+namespace segue::detail::inline SEGUE_TARGET {
 
-namespace segue {
-namespace detail::inline SEGUE_TARGET {
-
-template <class X>
-bool is_contiguous_tensor(const X& tensor) {
-  return is_row_major(strides_of(tensor), tensor.shape().extents());
-}
+bool is_contiguous_tensor(const auto& tensor) { return is_row_major(strides_of(tensor), tensor.shape().extents()); }
 
 /// Copies a row-major tensor. A deferred context waits only for a copy that the host can read.
 template <class MemorySpace, class Space, class From>
@@ -39,6 +33,13 @@ auto copy_to(const Space& instance, const From& from) {
   return to;
 }
 
+/// Whether memory needs no copy for `Destination`. Pinned host memory does for a device, which could read it only
+/// slowly.
+template <class Destination, class MemorySpace>
+inline constexpr bool is_at_home =
+    can_access<Destination, MemorySpace> &&
+    (can_access<Destination, Kokkos::HostSpace> || !can_access<MemorySpace, Kokkos::HostSpace>);
+
 template <class Destination, class Space, class X>
 auto move_to(const Space& instance, const X& x) {
   using Evaluator = std::conditional_t<can_read<Space, node_t<X>>, Space, DefaultSpaceFor<node_t<X>>>;
@@ -54,8 +55,15 @@ auto move_to(const Space& instance, const X& x) {
     return move_to<Destination>(instance, evaluated());
   } else if constexpr (AnyView<X>) {
     return move_to<Destination>(instance, wrap(x));
-  } else if constexpr (can_access<typename Destination::execution_space, typename X::memory_space>) {
+  } else if constexpr (is_at_home<Destination, typename X::memory_space>) {
     require_memory(x.data(), x.shape().extents());
+    // The host may read it next, while the instance still has kernels that write it.
+    if constexpr (!std::is_same_v<Destination, Space> &&
+                  can_access<Kokkos::HostSpace, typename Destination::memory_space>) {
+      const bool is_deferred = runner_of(instance).backlog != nullptr;
+      const auto runner = settled(instance);
+      if (!is_deferred && !can_access<Space, Kokkos::HostSpace>) fence(runner.instance);
+    }
     return x;
   } else {
     using MemorySpace = typename Destination::memory_space;
@@ -73,7 +81,7 @@ Buffer<const element_t<X>> on_host(const Space& given, const X& x) {
     if constexpr (Operand<X> && !is_node<X> && !is_asynchronous<typename Space::execution_space>) {
       if (node.op().data != nullptr && is_row_major(node.op().strides, node.extents())) return {node.op().data, {}};
     }
-    Buffer<element_t<X>> elements = host_array<element_t<X>>(node.name().operation, "segue::result", node.size());
+    Buffer<element_t<X>> elements = host_array<element_t<X>>(node.name(), "segue::result", node.size());
     run_jobs(instance, nullptr, job_for(node, elements.data));
     return {elements.data, std::move(elements.owner)};
   } else {
@@ -95,22 +103,25 @@ void print_element(std::ostream& out, const T& value) {
   }
 }
 
-}  // namespace detail::inline SEGUE_TARGET
+}  // namespace segue::detail::inline SEGUE_TARGET
 
-inline namespace SEGUE_TARGET {
+namespace segue::inline SEGUE_TARGET {
 
 /// A tensor that `Destination`, an execution or memory space, can read: `x` itself if it already can.
 template <class Destination = void, detail::Executor Space, class X>
 auto to_space(const Space& instance, const X& x) {
   using To = std::conditional_t<std::is_void_v<Destination>, Space, Destination>;
-  SEGUE_OPERAND_RULE("to_space", "t", X)
-  SEGUE_RULE("to_space", "strings must stay on the host",
-             !detail::Text<detail::element_t<X>> || detail::can_access<typename To::execution_space, Kokkos::HostSpace>)
+  SEGUE_REQUIRE_OPERAND("to_space", "t", X)
+  SEGUE_REQUIRE(
+      "to_space", "strings must stay on the host",
+      !detail::Text<detail::element_t<X>> || detail::can_access<typename To::execution_space, Kokkos::HostSpace>)
   {
+    const detail::ProfilingRegion region("to_space");
     return detail::move_to<To>(instance, x);
   }
 }
 
+/// The same, on the default instance.
 template <class Destination, class X>
 auto to_space(const X& x) {
   // Of the two spaces, it is the device that can copy between them.
@@ -123,9 +134,10 @@ auto to_space(const X& x) {
 /// The elements in row-major order.
 template <detail::Executor Space, class E>
 auto to_vector(const Space& instance, const E& e) {
-  SEGUE_OPERAND_RULE("to_vector", "e", E)
-  SEGUE_SPACE_RULE("to_vector", Space, detail::node_t<E>)
+  SEGUE_REQUIRE_OPERAND("to_vector", "e", E)
+  SEGUE_REQUIRE_SPACE("to_vector", Space, detail::node_t<E>)
   {
+    const detail::ProfilingRegion region("to_vector");
     const auto host = detail::on_host(instance, e);
     return std::vector<detail::element_t<E>>(host.data, host.data + detail::to_node(e).size());
   }
@@ -134,22 +146,25 @@ auto to_vector(const Space& instance, const E& e) {
 /// The only element.
 template <detail::Executor Space, class E>
 auto item(const Space& instance, const E& e) {
-  SEGUE_OPERAND_RULE("item", "e", E)
-  SEGUE_RULE("item", "e must have exactly one element",
-             detail::may_equal(detail::static_count<detail::shape_t<E>>(), 1))
-  SEGUE_SPACE_RULE("item", Space, detail::node_t<E>)
+  SEGUE_REQUIRE_OPERAND("item", "e", E)
+  SEGUE_REQUIRE("item", "e must have exactly one element",
+                detail::may_equal(detail::static_count<detail::shape_t<E>>(), 1))
+  SEGUE_REQUIRE_SPACE("item", Space, detail::node_t<E>)
   {
     const auto& node = detail::to_node(e);
     if (node.size() != 1) detail::throw_shape_error("item", "e must have exactly one element", node.extents());
+    const detail::ProfilingRegion region("item");
     return detail::element_t<E>(*detail::on_host(instance, e).data);
   }
 }
 
+/// The same, on the default instance.
 template <class E>
 auto to_vector(const E& e) {
   return segue::to_vector(detail::instance_for<void, E>("to_vector"), e);
 }
 
+/// The same, on the default instance.
 template <class E>
 auto item(const E& e) {
   return segue::item(detail::instance_for<void, E>("item"), e);
@@ -158,12 +173,10 @@ auto item(const E& e) {
 /// Evaluates and prints, shortened past 1,000 elements.
 template <Expression E>
 std::ostream& operator<<(std::ostream& out, const E& e) {
+  const detail::ProfilingRegion region("operator<<");
   const auto host = detail::on_host(detail::instance_for<void, E>("operator<<"), e);
   detail::print_tensor(out, e.shape().extents(), [&](index_t i) { detail::print_element(out, host.data[i]); });
   return out;
 }
 
-}  // namespace SEGUE_TARGET
-}  // namespace segue
-
-#include <segue/ops/end_rules.hpp>
+}  // namespace segue::inline SEGUE_TARGET

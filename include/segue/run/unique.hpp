@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <segue/kernels/distinct.hpp>
+#include <segue/algorithms/distinct.hpp>
 #include <segue/kernels/host/number_keys.hpp>
 #include <segue/run/plans.hpp>
+#include <segue/run/require.hpp>
 #include <type_traits>
-
-#include <segue/ops/rules.hpp>
-#include <segue/run/rules.hpp>
 
 namespace segue {
 
@@ -29,6 +27,7 @@ template <class Space, class Keys>
 auto unique_keys(const Space& instance, const Keys& keys) {
   using Key = typename Keys::value_type;
   using Result = Unique<Key, typename Keys::shape_type, typename Space::memory_space>;
+  const ProfilingRegion region("unique");
   Result result{{}, new_tensor<decltype(Result::inverse)>(instance, "unique", "segue::unique_inverse", keys.shape())};
   const auto flat = merge_leading<Keys::rank>(keys);
   if constexpr (!is_device<Space>) {
@@ -70,13 +69,14 @@ inline namespace SEGUE_TARGET {
 /// The distinct integer keys, and a dense id for each key. Eager.
 template <detail::Executor Space, class Keys>
 auto unique(const Space& instance, const Keys& keys) {
-  SEGUE_INDEX_RULE("unique", "keys", Keys)
-  SEGUE_SPACE_RULE("unique", Space, detail::node_t<Keys>)
+  SEGUE_REQUIRE_INDEX("unique", "keys", Keys)
+  SEGUE_REQUIRE_SPACE("unique", Space, detail::node_t<Keys>)
   {
     return detail::unique_keys(detail::settled(instance), detail::to_node(keys));
   }
 }
 
+/// The same, on the default instance.
 template <class Space = void, class Keys>
 auto unique(const Keys& keys) {
   return segue::unique(detail::instance_for<Space, Keys>("unique"), keys);
@@ -84,5 +84,3 @@ auto unique(const Keys& keys) {
 
 }  // namespace SEGUE_TARGET
 }  // namespace segue
-
-#include <segue/ops/end_rules.hpp>

@@ -5,20 +5,19 @@
 
 #include <exception>
 #include <memory>
-#include <segue/grad/variable.hpp>
+#include <segue/ops/require.hpp>
+#include <segue/ops/variable.hpp>
 #include <segue/run/eval.hpp>
 #include <type_traits>
 
-#include <segue/ops/rules.hpp>
-
-namespace segue {
-namespace detail::inline SEGUE_TARGET {
+namespace segue::detail::inline SEGUE_TARGET {
 
 namespace op {
 
 /// What a user's rule makes of the operand, which is an upstream.
 template <class Rule>
-struct CallRule : CallbackStage {
+struct CallRule {
+  static constexpr Properties properties{.kind = OpKind::callback_stage, .slope = Slope::unknown};
   std::shared_ptr<const Rule> rule;
 };
 
@@ -30,8 +29,8 @@ template <int I, class Rule, class W, class U, class Y>
 auto pull_back(const op::WithRule<Rule>& with, const W& /*way*/, const U& u, const Y& y) {
   const auto& x = operand<1>(y);
   const auto upstream = restated<shape_t<Y>>(cast_unless_same<element_t<Y>>(unmarked(u)));
-  auto result = in_gradient_type(
-      make_node<element_t<decltype(x)>>(y.name(), op::CallRule<Rule>{{}, with.rule}, x.shape(), upstream));
+  auto result =
+      in_gradient_type(make_node<element_t<decltype(x)>>(y.name(), op::CallRule<Rule>{with.rule}, x.shape(), upstream));
   if constexpr (!W::marks) {
     return result;
   } else if constexpr (U::rank == rank_of<decltype(x)>) {
@@ -76,7 +75,7 @@ void run_stage(AnyCall& call, const op::CallRule<Rule>& stage, const N& node, el
     const Upstream upstream = call.is_dry_run() ? Upstream{} : result_for(runner, operand<0>(node));
     call.remember({}, upstream);
     write_new(call, operand<0>(node), upstream.data(), {});
-    if (!call.will_run({node.name().operation, "calls the rule"})) return;
+    if (!call.will_run({node.name(), "calls the rule"})) return;
     if constexpr (AnyCall::on_device) {
       // The rule's own work may be on any instance.
       if (!call.has_passed_checks()) return;
@@ -90,28 +89,24 @@ void run_stage(AnyCall& call, const op::CallRule<Rule>& stage, const N& node, el
   }
 }
 
-}  // namespace detail::inline SEGUE_TARGET
+}  // namespace segue::detail::inline SEGUE_TARGET
 
-inline namespace SEGUE_TARGET {
+namespace segue::inline SEGUE_TARGET {
 
 /// Evaluates as `y`. A gradient does not enter `y`, but reaches `x` as `rule(upstream)`. The rule is called when the
 /// gradient is evaluated, with a row-major tensor of `y`'s type and shape. It returns a tensor or an expression of
 /// `x`'s.
 template <class Y, class X, class Rule>
 auto with_vjp(const Y& y, const X& x, Rule rule) {
-  SEGUE_OPERAND_RULE("with_vjp", "y", Y)
-  SEGUE_OPERAND_RULE("with_vjp", "x", X)
-  SEGUE_ELEMENT_RULE("with_vjp", "y", Real, detail::element_t<Y>)
-  SEGUE_ELEMENT_RULE("with_vjp", "x", Real, detail::element_t<X>)
+  SEGUE_REQUIRE_OPERAND("with_vjp", "y", Y)
+  SEGUE_REQUIRE_OPERAND("with_vjp", "x", X)
+  SEGUE_REQUIRE_ELEMENT("with_vjp", "y", Real, detail::element_t<Y>)
+  SEGUE_REQUIRE_ELEMENT("with_vjp", "x", Real, detail::element_t<X>)
   {
-    const detail::op::WithRule<Rule> with{{}, std::make_shared<const Rule>(std::move(rule))};
+    const detail::op::WithRule<Rule> with{std::make_shared<const Rule>(std::move(rule))};
     const auto value = stop_gradient(y);
-    return detail::make_node<detail::element_t<Y>>({"with_vjp", "CustomGradient"}, with, value.shape(), value,
-                                                   detail::to_node(x));
+    return detail::make_node<detail::element_t<Y>>("with_vjp", with, value.shape(), value, detail::to_node(x));
   }
 }
 
-}  // namespace SEGUE_TARGET
-}  // namespace segue
-
-#include <segue/ops/end_rules.hpp>
+}  // namespace segue::inline SEGUE_TARGET

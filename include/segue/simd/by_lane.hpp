@@ -8,7 +8,8 @@ namespace segue::detail::inline SEGUE_TARGET::simd {
 template <class Mask, class V, class F, class... Arguments>
 SEGUE_NOINLINE V replace_lanes(Mask is_done, V result, const F& of_one, Arguments... arguments) {
   for (int i = 0; i < lanes_of<V>; ++i) {
-    if (!lane(is_done, i)) result.raw[i] = of_one(lane(arguments, i)...);
+    // Under -ffast-math this loop could otherwise call a vector library, which gives other bits.
+    if (!lane(is_done, i)) result.raw[i] = of_one(as_written(lane(arguments, i))...);
   }
   return result;
 }
@@ -21,6 +22,12 @@ SEGUE_INLINE V or_else_by_lane(const Mask& is_done, const V& result, const F& of
   } else {
     return __builtin_expect(any(!is_done), 0) ? replace_lanes(is_done, result, of_one, arguments...) : result;
   }
+}
+
+/// `of_one` of every lane.
+template <class F, class V>
+SEGUE_INLINE V by_lane(const F& of_one, const V& x) {
+  return or_else_by_lane(splat<lanes_of<V>>(false), x, of_one, x);
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET::simd

@@ -15,16 +15,18 @@ namespace segue::detail::inline SEGUE_TARGET::simd {
 template <class V, int N>
 struct Registers : Array<V, N> {
   Registers() = default;
-  SEGUE_INLINE constexpr Registers(const Registers& other) { copy(other); }  // NOLINT(bugprone-copy-constructor-init)
+  SEGUE_INLINE constexpr Registers(const Registers& other) {
+    copy(other, std::make_integer_sequence<int, N>{});
+  }  // NOLINT(bugprone-copy-constructor-init)
   SEGUE_INLINE constexpr Registers& operator=(const Registers& other) {  // NOLINT(bugprone-unhandled-self-assignment)
-    copy(other);
+    copy(other, std::make_integer_sequence<int, N>{});
     return *this;
   }
 
  private:
-  SEGUE_INLINE constexpr void copy(const Registers& other) {
-    SEGUE_UNROLL
-    for (int k = 0; k < N; ++k) this->items[k] = other.items[k];
+  template <int... K>
+  SEGUE_INLINE constexpr void copy(const Registers& other, std::integer_sequence<int, K...> /*positions*/) {
+    ((this->items[K] = other.items[K]), ...);
   }
 };
 

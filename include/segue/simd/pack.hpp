@@ -92,10 +92,7 @@ SEGUE_INLINE Like<To, V> convert(const V& value) {
   }
 }
 
-template <class V>
-SEGUE_INLINE auto is_nan(const V& value) {
-  return value != value;
-}
+SEGUE_INLINE auto is_nan(const auto& value) { return value != value; }
 
 /// An integer in the type in which its arithmetic wraps. A scalar must outrank `int`, or it is promoted back to it.
 template <class V>

@@ -206,8 +206,7 @@ SEGUE_INLINE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
-/// Memory up to these sizes is taken to stay in a core's own caches, and in the one that cores share.
-inline constexpr index_t own_cache_bytes = index_t{1} << 20U;
+/// Memory up to this size is taken to stay in the cache that cores share.
 inline constexpr index_t shared_cache_bytes = index_t{8} << 20U;
 
 }  // namespace segue::detail::inline SEGUE_TARGET::simd

@@ -2,7 +2,6 @@
 
 // Stores that pass the cache, and so need not first read the lines that they overwrite. xsimd 13 has none.
 
-#include <cstddef>
 #include <segue/simd/tile.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET::simd {

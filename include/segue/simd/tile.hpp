@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <segue/core/array.hpp>
 #include <segue/simd/memory.hpp>
 
@@ -65,11 +64,9 @@ SEGUE_INLINE Lanes<W, N> unmasked(Lanes<W, N> lanes) {
 
 /// Keeps a loop over lanes a plain loop. Unrolled or vectorised, these fallbacks would be most of a kernel's code.
 template <class Counter>
-SEGUE_INLINE void keep_loop(Counter& counter) {
+SEGUE_INLINE void keep_loop([[maybe_unused]] Counter& counter) {
 #ifdef SEGUE_SIMD_BYTES
   asm("" : "+r"(counter));
-#else
-  static_cast<void>(counter);
 #endif
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Sines and cosines. xsimd reduces an argument by a method that the other lanes choose, so there a value would depend
-// on its neighbours.
+// Sines, cosines and tangents. xsimd reduces an argument by a method that the other lanes choose, so there a value
+// would depend on its neighbours.
 
 #include <cstdint>
 #include <numbers>
@@ -79,10 +79,19 @@ SEGUE_INLINE V cos(const V& x) {
   return series::sine_or_else<1>(x, [](auto angle) { return math::cos(angle); });
 }
 
+template <class V>
+SEGUE_INLINE V tan(const V& x) {
+  const auto is_moderate = fabs(x) <= constant<V>(series::max_angle<V>);
+  const V angle = select(is_moderate, x, constant<V>(0));
+  const V ratio = select(x == constant<V>(0), x, quotient(series::sine<0>(angle), series::sine<1>(angle)));
+  return or_else_by_lane(is_moderate, ratio, [](auto one) { return math::tan(one); }, x);
+}
+
 #else
 
 using math::cos;
 using math::sin;
+using math::tan;
 
 #endif
 

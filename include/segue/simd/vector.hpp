@@ -96,6 +96,8 @@ struct Vector {
   SEGUE_INLINE friend Vector operator|(Vector a, Vector b) { return from(a.raw | b.raw); }
   SEGUE_INLINE friend Vector operator<<(Vector a, unsigned bits) { return from(a.raw << bits); }
   SEGUE_INLINE friend Vector operator>>(Vector a, unsigned bits) { return from(a.raw >> bits); }
+  SEGUE_INLINE friend Vector operator<<(Vector a, Vector bits) { return from(a.raw << bits.raw); }
+  SEGUE_INLINE friend Vector operator>>(Vector a, Vector bits) { return from(a.raw >> bits.raw); }
   SEGUE_INLINE friend Mask operator==(Vector a, Vector b) { return Mask::from(a.raw == b.raw); }
   SEGUE_INLINE friend Mask operator!=(Vector a, Vector b) { return Mask::from(a.raw != b.raw); }
   SEGUE_INLINE friend Mask operator<(Vector a, Vector b) { return Mask::from(a.raw < b.raw); }

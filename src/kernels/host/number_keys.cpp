@@ -66,20 +66,20 @@ class KeyTable {
 std::optional<std::vector<index_t>> number_few_keys(HostCall& call, const Source<index_t>& keys, index_t count,
                                                     bool are_unsigned, index_t* numbers) {
   // One thread merges the tables, so there are few, and each is small beside the keys.
-  const Shares shares = Shares::by_work(count, smaller(call.workers(), 8));
+  const Split split = Split::by_work(count, smaller(call.workers(), 8));
   const index_t max_distinct = larger(count / 16, 256);
-  std::vector<KeyTable> tables(static_cast<std::size_t>(shares.parts()));
+  std::vector<KeyTable> tables(static_cast<std::size_t>(split.parts()));
   std::atomic<bool> are_too_many = false;
-  call.run_tasks({"unique", "numbers the keys in private tables"}, shares.parts(), [&](index_t part, int) {
+  call.run_tasks({"unique", "numbers the keys in private tables"}, split.parts(), [&](index_t part, int) {
     KeyTable table;
     BlockReader<index_t> reader(keys);
-    for_each_block(shares.begin(part), shares.end(part), source_block, [&](index_t first, index_t length) {
+    for_each_block(split.begin(part), split.end(part), source_block, [&](index_t first, index_t length) {
       if (are_too_many.load(std::memory_order_relaxed)) return;
       const index_t* const block = reader.read(first, length);
       for (index_t i = 0; i < length; ++i) table.prefetch(block[i]);
       for (index_t i = 0; i < length; ++i) numbers[first + i] = table.number_of(block[i]);
       if (std::ssize(table.keys()) > max_distinct ||
-          table.collisions() > 4 * (first + length - shares.begin(part)) + task_grain)
+          table.collisions() > 4 * (first + length - split.begin(part)) + task_grain)
         are_too_many = true;
     });
     tables[static_cast<std::size_t>(part)] = std::move(table);
@@ -94,7 +94,7 @@ std::optional<std::vector<index_t>> number_few_keys(HostCall& call, const Source
   std::ranges::sort(distinct, is_less);
   distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
 
-  call.run_tasks({"unique", "the inverse"}, shares.parts(), [&](index_t part, int) {
+  call.run_tasks({"unique", "the inverse"}, split.parts(), [&](index_t part, int) {
     KeyTable& table = tables[static_cast<std::size_t>(part)];
     std::vector<index_t> places(table.keys().size());
     for (index_t place = 0; const index_t key : distinct) {
@@ -102,7 +102,7 @@ std::optional<std::vector<index_t>> number_few_keys(HostCall& call, const Source
         places[static_cast<std::size_t>(number)] = place;
       ++place;
     }
-    for (index_t i = shares.begin(part), end = shares.end(part); i < end; ++i)
+    for (index_t i = split.begin(part), end = split.end(part); i < end; ++i)
       numbers[i] = places[static_cast<std::size_t>(numbers[i])];
   });
   return distinct;

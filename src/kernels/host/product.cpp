@@ -118,7 +118,7 @@ class BlockedProduct {
     const bool is_one_run = step == block.columns.count;
     for (index_t row = 0; row < (is_one_run ? 1 : block.rows.count); ++row)
       std::fill_n(to + row * step, is_one_run ? size_of(block) : block.columns.count, T{});
-    const index_t* const order = product_.grouping.order;
+    const IndexPointer order = product_.grouping.order;
     for_each_part(inner, block_entries, [&](const Range& terms) {
       const Lines<T> a = is_by_rows() ? read(a_, product_.a_width, 0, order, block.rows, terms, own.a)
                                       : read(a_, product_.a_width, 0, order, terms, block.rows, own.a).transposed();
@@ -130,7 +130,7 @@ class BlockedProduct {
 
   /// Part of one of a factor's matrices: where it lies if the library can take that, and otherwise in `buffer`. With an
   /// `order`, row `i` stands for row `order[i]`.
-  Lines<T> read(const Factor<T>& factor, index_t width, index_t matrix, const index_t* order, const Range& rows,
+  Lines<T> read(const Factor<T>& factor, index_t width, index_t matrix, IndexPointer order, const Range& rows,
                 const Range& columns, T* buffer) const {
     const auto row_at = [&](index_t i) { return order != nullptr ? order[rows.first + i] : rows.first + i; };
     if (factor.data != nullptr) {

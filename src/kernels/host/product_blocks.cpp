@@ -10,7 +10,7 @@ namespace {
 constexpr index_t tile_rows = 256;
 /// Eigen takes three packs of columns at a time, and this is a multiple of that at every width.
 constexpr index_t tile_columns = 528;
-/// A tile is shared only if it has more than this part of the work, since each share costs a pass over a slot.
+/// A tile is shared only if it has more than this part of the work, since each part costs a pass over a slot.
 constexpr double max_slots = 64;
 constexpr index_t min_shared_inner = 1024;
 
@@ -45,11 +45,11 @@ ProductBlocks::ProductBlocks(const ProductSizes& product) {
   const auto add_tile = [&](ProductBlock tile) {
     const Range whole = tile.inner;
     const double cost = cost_of(tile.rows.count, whole.count, tile.columns.count);
-    const index_t shares = smaller(static_cast<index_t>(cost / slot_cost), whole.count / min_shared_inner);
-    if (shares < 2) return add(tile);
+    const index_t parts = smaller(static_cast<index_t>(cost / slot_cost), whole.count / min_shared_inner);
+    if (parts < 2) return add(tile);
     tile.slot = slots;
     shared_tiles.push_back({tile, 0});
-    for_each_part(whole, ceil_div(whole.count, shares * block_entries) * block_entries, [&](const Range& part) {
+    for_each_part(whole, ceil_div(whole.count, parts * block_entries) * block_entries, [&](const Range& part) {
       add({tile.segment, tile.rows, tile.columns, part, slots++});
       ++shared_tiles.back().slots;
     });

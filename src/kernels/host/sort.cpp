@@ -30,7 +30,7 @@ void place_keys(const Buckets& buckets, const Source<index_t>& keys, Digit digit
 /// Copies the keys, and tells whether that has sorted them. It gives up at the first block that falls.
 bool copy_if_ascending(HostCall& call, const Source<index_t>& keys, index_t count, Digit digit, const SortedKeys& to) {
   std::atomic<bool> ascends = true;
-  call.run_shares({"sort", "unless the ids ascend already"}, Shares::by_work(count), [&](index_t begin, index_t end) {
+  call.run_parts({"sort", "unless the ids ascend already"}, Split::by_work(count), [&](index_t begin, index_t end) {
     BlockReader<index_t> reader(keys);
     std::uint64_t previous = begin > 0 ? digit.clamp(*reader.read(begin - 1, 1)) : 0;
     for (index_t first = begin; first < end && ascends; first += source_block) {
@@ -76,15 +76,12 @@ SortedKeys radix_sort(HostCall& call, const Source<index_t>& keys, index_t count
   const index_t passes = ceil_div(bits, max_digit_bits);
   const auto digit_bits = static_cast<unsigned>(ceil_div(bits, passes));
 
-  const auto new_room = [&] {
-    return SortedKeys{call.scratch<index_t>("order", count), call.scratch<index_t>("sorted_ids", count)};
-  };
   SortedKeys sorted;
-  SortedKeys spare = new_room();
+  SortedKeys spare = SortedKeys::room(call, count);
   // An optimiser scatters by the rows of a sparse gradient, which ascend.
   if (copy_if_ascending(call, keys, count, Digit{limit, 0, 0}, spare)) return spare;
   for (unsigned pass = 0; pass < passes; ++pass) {
-    if (pass == 1) spare = new_room();
+    if (pass == 1) spare = SortedKeys::room(call, count);
     const Digit digit{limit, pass * digit_bits, (std::uint64_t{1} << digit_bits) - 1};
     const Source<index_t> from = pass == 0 ? keys : Source<index_t>{sorted.keys.data, {}};
     place_keys(Buckets(call, from, count, digit), from, digit,

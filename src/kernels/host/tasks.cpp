@@ -79,24 +79,23 @@ void HostCall::run_in_turn(const Label& label, index_t tasks, FunctionRef<void(i
   failure.rethrow();
 }
 
-void HostCall::run_shares(const Label& label, const Shares& shares, FunctionRef<void(index_t, index_t)> part) {
-  run_tasks(label, shares.parts(), [&](index_t number, int) { part(shares.begin(number), shares.end(number)); });
+void HostCall::run_parts(const Label& label, const Split& split, FunctionRef<void(index_t, index_t)> part) {
+  run_tasks(label, split.parts(), [&](index_t number, int) { part(split.begin(number), split.end(number)); });
 }
 
 void exclusive_scan(HostCall& call, index_t* values, index_t count) {
   auto* const wrapping = reinterpret_cast<std::uint64_t*>(values);
-  const Shares shares = Shares::by_work(count, call.workers());
-  std::vector<std::uint64_t> totals(static_cast<std::size_t>(shares.parts()) + 1);
-  call.run_tasks({"scan", "totals of parts"}, shares.parts(), [&](index_t part, int) {
-    totals[static_cast<std::size_t>(part) + 1] =
-        std::reduce(wrapping + shares.begin(part), wrapping + shares.end(part));
+  const Split split = Split::by_work(count, call.workers());
+  std::vector<std::uint64_t> totals(static_cast<std::size_t>(split.parts()) + 1);
+  call.run_tasks({"scan", "totals of parts"}, split.parts(), [&](index_t part, int) {
+    totals[static_cast<std::size_t>(part) + 1] = std::reduce(wrapping + split.begin(part), wrapping + split.end(part));
   });
   std::inclusive_scan(totals.begin(), totals.end(), totals.begin());
-  call.run_tasks({"scan", "running sums"}, shares.parts(), [&](index_t part, int) {
-    std::uint64_t* const first = wrapping + shares.begin(part);
-    std::exclusive_scan(first, wrapping + shares.end(part), first, totals[static_cast<std::size_t>(part)]);
+  call.run_tasks({"scan", "running sums"}, larger(split.parts(), 1), [&](index_t part, int) {
+    std::uint64_t* const first = wrapping + split.begin(part);
+    std::exclusive_scan(first, wrapping + split.end(part), first, totals[static_cast<std::size_t>(part)]);
+    if (split.end(part) == count) wrapping[count] = totals.back();
   });
-  if (!call.is_dry_run()) wrapping[count] = totals.back();
 }
 
 }  // namespace segue::detail

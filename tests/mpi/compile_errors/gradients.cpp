@@ -23,7 +23,7 @@ void differentiate([[maybe_unused]] const sg::mpi::Route<>& route) {
   // clang-format off
 #if CASE == 1  // expect: segue::vjp: a gradient does not cross ranks: make the result of mpi::gather the variable, and pass its gradient to mpi::segment_sum
   sg::eval(sg::vjp<"x">(sg::mpi::gather(x, route), values));
-#elif CASE == 2  // expect: segue::sparse_vjp: a gradient does not cross ranks
+#elif CASE == 2  // expect: segue::vjp: a gradient does not cross ranks
   sg::sparse_vjp<"x">(sg::mpi::gather(x, route), values);
 #elif CASE == 3  // expect: segue::vjp: a gradient does not cross ranks
   sg::eval(sg::vjp<"w", "x">(sg::mpi::gather(2 * x, route) * w, values));

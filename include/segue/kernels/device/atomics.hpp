@@ -9,17 +9,15 @@
 
 namespace segue::detail::inline SEGUE_TARGET {
 
-template <class R>
-inline constexpr bool is_sum = std::is_same_v<typename R::Monoid, reducers::Sum<typename R::Input>>;
-
 /// Reducers that a device's own atomics can do, and whose result does not depend on the order in which they land.
 template <class R>
-concept Atomic = R::ignores_order && std::is_arithmetic_v<typename R::Total> && sizeof(typename R::Total) >= 4 &&
-                 (is_sum<R> || (Integer<typename R::Total> && requires { R::side; }));
+concept Atomic =
+    reducers::ignores_order<R> && std::is_arithmetic_v<typename R::Total> && sizeof(typename R::Total) >= 4 &&
+    (reducers::keeps_sums<R> || (Integer<typename R::Total> && requires { R::side; }));
 
 template <Atomic R, class T>
 SEGUE_INLINE void combine_atomically(T* cell, T value) {
-  if constexpr (is_sum<R>) {
+  if constexpr (reducers::keeps_sums<R>) {
     Kokkos::atomic_add(cell, value);
   } else if constexpr (R::side == reducers::Towards::largest) {
     Kokkos::atomic_fetch_max(cell, value);
@@ -40,14 +38,14 @@ struct AtomicTable {
   /// Clears one cell.
   SEGUE_INLINE void operator()(index_t cell) const {
     totals[cell] = reducer.identity();
-    if constexpr (!reducers::is_plain<R>) counts[cell / width] = 0;
+    if constexpr (reducers::needs_count<R>) counts[cell / width] = 0;
   }
 };
 
 /// Adding one integer over and over is counting. A device does that in 32 bits of its scratch memory with one
 /// instruction, and in 64 with a loop.
 template <class R, class E>
-inline constexpr bool is_count = is_sum<R> && Integer<typename R::Total> && is_constant<E>;
+inline constexpr bool is_count = reducers::keeps_sums<R> && Integer<typename R::Total> && is_constant<E>;
 
 /// With few cells each team fills a table in its scratch memory, and adds that to the whole one at the end.
 template <class Team, class R, class E, class Ids>
@@ -93,7 +91,7 @@ struct AtomicKernel {
       SEGUE_UNROLL
       for (int axis = 1; axis < E::rank; ++axis) column = column * extents[axis] + at[axis];
       add(id * table.width + column, table.reducer.lift(data.get(at)));
-      if constexpr (!reducers::is_plain<R>) {
+      if constexpr (reducers::needs_count<R>) {
         if (column == 0) Kokkos::atomic_add(table.counts + id, index_t{1});
       }
     }
@@ -114,7 +112,7 @@ struct FinishTable {
   Store store;
 
   SEGUE_INLINE void operator()(index_t cell) const {
-    const index_t count = reducers::is_plain<R> ? 0 : table.counts[cell / table.width];
+    const index_t count = reducers::needs_count<R> ? table.counts[cell / table.width] : 0;
     store.template write<false>(
         cell, Array<typename R::Result, 1>{reducers::result_of(table.reducer, table.totals[cell], count)});
   }
@@ -127,20 +125,19 @@ constexpr bool allows_own_order(std::type_identity<DeviceCall<Space>> /*backend*
 
 /// Reduces by unsorted ids with atomics.
 template <class Space, Atomic R, class E, class Ids, class Store>
-void reduce_in_own_order(DeviceCall<Space>& call, Schedule /*atomics*/, const char* name, const R& reducer,
-                         const E& data, const Index<E::rank>& extents, const Ids& ids, const IndexRule& rule,
-                         bool refuses_bad, const Store& store) {
+void reduce_in_own_order(DeviceCall<Space>& call, Schedule /*atomics*/, const ReductionSizes& sizes, const char* name,
+                         const R& reducer, const E& data, const Index<E::rank>& extents, const Ids& ids,
+                         const IndexSpec& spec, bool refuses_bad, const Store& store) {
   using Total = typename R::Total;
   using Kernel = AtomicKernel<typename DeviceCall<Space>::Team, R, E, Ids>;
   constexpr index_t max_scratch_cells = max_scratch_bytes / sizeof(typename Kernel::Local);
   constexpr index_t entries_per_thread = 16;
-  const index_t segments = rule.limits[0];
-  const index_t width = product(extents, 1);
-  const index_t cells = segments * width;
-  const AtomicTable<R> table{reducer, call.template scratch<Total>("tables", cells).data,
-                             call.template scratch<index_t>("counts", reducers::is_plain<R> ? 0 : segments).data,
-                             segments, width};
-  if (refuses_bad) check_rule(call, ids, {extents[0]}, rule);
+  const index_t cells = sizes.segments * sizes.width;
+  const AtomicTable<R> table{
+      reducer, call.template scratch<Total>("tables", cells).data,
+      call.template scratch<index_t>("counts", reducers::needs_count<R> ? sizes.segments : 0).data, sizes.segments,
+      sizes.width};
+  if (refuses_bad) check_spec(call, ids, {extents[0]}, spec);
   for_each(call, {"clear", "the table"}, cells, table);
 
   const bool may_overflow = is_count<R, E> && extents[0] > std::numeric_limits<unsigned>::max();

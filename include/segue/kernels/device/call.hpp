@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <segue/kernels/device/launch.hpp>
 #include <segue/kernels/runner.hpp>
@@ -46,6 +48,9 @@ class DeviceCall final : public Call {
   const Space& instance() const { return runner_.instance; }
   bool is_deferred() const { return runner_.backlog != nullptr; }
   Findings* findings() const { return checks_.findings.data; }
+  unsigned* bad_index_note() const { return is_dry_run() ? nullptr : &findings()->has_met_bad_index; }
+  /// The one host thread that queues the kernels.
+  static int workers() { return 1; }
 
   /// Gives the check its number. If it fails, or if it is left to the kernels, `inquiry` may be called.
   Findings::Word add_check(Inquiry inquiry, bool is_left_to_kernels = false) {
@@ -55,6 +60,18 @@ class DeviceCall final : public Call {
     }
     if (!is_deferred()) inquiries_.emplace_back(std::move(inquiry), is_left_to_kernels);
     return checks_.count++;
+  }
+
+  bool has_checks() const { return checks_.count > 0; }
+
+  /// A kernel in a form that can be launched with no wait.
+  template <class F>
+  decltype(auto) small_enough(const F& kernel) {
+    if constexpr (sizeof(F) <= max_argument_bytes) {
+      return kernel;
+    } else {
+      return InMemory<F>{static_cast<const F*>(sent(&kernel, sizeof(F)))};
+    }
   }
 
   template <class F>
@@ -100,15 +117,22 @@ class DeviceCall final : public Call {
 
   auto policy(int league, int team_size, std::size_t scratch_bytes) const {
     Kokkos::TeamPolicy<Space> teams(instance(), league, team_size);
-    // Room for `team_scratch` to align its block.
-    teams.set_scratch_size(0, Kokkos::PerTeam(static_cast<int>(scratch_bytes + 16)));
+    // Room for `team_scratch` to align its block. The type converts to what each version of Kokkos takes.
+    teams.set_scratch_size(0, Kokkos::PerTeam(static_cast<std::uint16_t>(scratch_bytes + 16)));
     return as_arguments(teams);
   }
 
   /// The largest team, as a power of two, that can run `kernel` with this much scratch memory.
   template <class Kernel>
   int team_size(const Kernel& kernel, std::size_t scratch_bytes) const {
-    const int limit = policy(1, 1, scratch_bytes).team_size_max(unless_failed(kernel), Kokkos::ParallelForTag{});
+    const auto launched = [&] {
+      if constexpr (sizeof(Kernel) <= max_argument_bytes) {
+        return unless_failed(kernel);
+      } else {
+        return unless_failed(InMemory<Kernel>{});
+      }
+    };
+    const int limit = policy(1, 1, scratch_bytes).team_size_max(launched(), Kokkos::ParallelForTag{});
     return static_cast<int>(std::bit_floor(static_cast<unsigned>(smaller(limit, max_team_size))));
   }
 
@@ -118,10 +142,28 @@ class DeviceCall final : public Call {
     if (units == 0 || !will_run(label)) return;
     const index_t league = smaller(units, 8 * larger(1, concurrency(instance()) / team_size));
     Kokkos::parallel_for(label.text(), policy(static_cast<int>(league), team_size, scratch_bytes),
-                         unless_failed(kernel));
+                         unless_failed(small_enough(kernel)));
   }
 
  private:
+  /// A copy of some bytes on the device, made by kernels. A copy from the host's own memory could wait for the queue.
+  /// The kernels of a call use one place in turn, so the last of those that write an output allocate nothing.
+  const void* sent(const void* data, std::size_t bytes) {
+    using Word = WriteWords::Word;
+    const index_t words = ceil_div(static_cast<index_t>(bytes), index_t{sizeof(Word)});
+    if (words > sent_words_) {
+      sent_ = scratch<Word>("kernel", words).data;
+      sent_words_ = words;
+    }
+    for_each_part({0, words}, WriteWords::capacity, [&](const Range& part) {
+      WriteWords write{sent_ + part.first, {}};
+      const std::size_t done = static_cast<std::size_t>(part.first) * sizeof(Word);
+      std::memcpy(write.words.items, static_cast<const char*>(data) + done, std::min(bytes - done, sizeof write.words));
+      launch(instance(), {"kernel", ""}, part.count, write);
+    });
+    return sent_;
+  }
+
   Buffer<void> allocate(const std::string& label, index_t bytes) override {
     // It is held to the end of the call, or a call on another instance could take it from the cache.
     return remember({}, new_bytes(runner_, label, bytes));
@@ -131,6 +173,8 @@ class DeviceCall final : public Call {
   CheckLog own_checks_;
   CheckLog& checks_;
   std::vector<std::pair<Inquiry, bool>> inquiries_;
+  WriteWords::Word* sent_ = nullptr;
+  index_t sent_words_ = 0;
   bool is_finished_ = false;
 };
 
@@ -141,7 +185,8 @@ SEGUE_INLINE T* team_scratch(const Team& team, index_t count) {
 
 template <class Space, class F>
 void for_each(DeviceCall<Space>& call, const Label& label, index_t count, const F& f, index_t /*cost*/ = 1) {
-  if (count > 0 && call.will_run(label)) launch(call.instance(), label, count, call.unless_failed(f));
+  if (count > 0 && call.will_run(label))
+    launch(call.instance(), label, count, call.unless_failed(call.small_enough(f)));
 }
 
 struct RunningSum {

@@ -58,7 +58,7 @@ void choose_by_rounds(DeviceCall<Space>& call, const char* name, const Word* key
   const Index<1> size{grouping.entries};
   index_t* const candidates = call.template scratch<index_t>("order_entries", grouping.entries).data;
   index_t* const winners = call.template scratch<index_t>("order_winners", grouping.segments).data;
-  for_each(call, {name, "lists the candidates"}, grouping.entries, CountUp{candidates});
+  for_each(call, {name, "lists the candidates"}, grouping.entries, ListEntries{{}, candidates});
   Grouping by_position = grouping;
   by_position.order = nullptr;
   for (index_t round = 0; round < k; ++round) {

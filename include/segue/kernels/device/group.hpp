@@ -5,6 +5,7 @@
 #include <segue/expr/grouping.hpp>
 #include <segue/kernels/device/check.hpp>
 #include <segue/kernels/device/sort.hpp>
+#include <segue/kernels/grouping_steps.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -56,26 +57,46 @@ struct FindOffsets {
 
 /// Finding the offsets is the check, so it is made whether or not the ids are vouched for.
 template <class Space, class E>
-OwnedGrouping group_sorted(DeviceCall<Space>& call, const E& ids, index_t count, const IndexRule& rule) {
-  const index_t segments = rule.limits[0];
+OwnedGrouping group_sorted(DeviceCall<Space>& call, const E& ids, index_t count, const IndexSpec& spec) {
+  const index_t segments = spec.limits[0];
   const Buffer<index_t> offsets = call.template scratch<index_t>("offsets", offsets_for(segments));
   const FindOffsets<E> find{{ids, {count}}, segments, segments, offsets.data};
-  require_all(call, find.threads(), find, find.ids, rule,
-              {"offsets", "checks the ids and finds where each segment begins"});
+  require_all(call, find.threads(), find, find.ids, spec, offsets_label);
   return {{segments, count, offsets.data}, offsets.owner, {}};
 }
 
 template <class Space, class E>
-OwnedGrouping group_unsorted(DeviceCall<Space>& call, const E& ids, index_t count, const IndexRule& rule,
+OwnedGrouping group_unsorted(DeviceCall<Space>& call, const E& ids, index_t count, const IndexSpec& spec,
                              bool refuses_bad) {
-  const index_t segments = rule.limits[0];
+  const index_t segments = spec.limits[0];
   const Buffer<index_t> offsets = call.template scratch<index_t>("offsets", offsets_for(segments));
-  if (refuses_bad) check_rule(call, ids, {count}, rule);
+  if (refuses_bad) check_spec(call, ids, {count}, spec);
   const SortedKeys sorted = sort_keys(call, ids, count, static_cast<std::uint64_t>(segments));
   const FindOffsets<Strided<index_t, 1>> find{
       {row_major<index_t, 1>(sorted.keys.data, {count}), {count}}, segments, segments + 1, offsets.data};
   for_each(call, {"offsets", "finds where each segment begins"}, find.threads(), find);
   return {{segments, count, offsets.data, sorted.order.data}, offsets.owner, sorted.order.owner};
+}
+
+struct FindLongest {
+  const index_t* offsets;
+  Findings::Word* longest;
+
+  SEGUE_INLINE void operator()(index_t segment) const {
+    const index_t length = offsets[segment + 1] - offsets[segment];
+    if (length > block_entries) Kokkos::atomic_fetch_max(longest, static_cast<Findings::Word>(length));
+  }
+};
+
+/// No segment is longer than this. Only the host can leave out a launch, so a deferred call learns nothing.
+template <class Space>
+index_t longest_segment(DeviceCall<Space>& call, const Grouping& grouping) {
+  if (call.is_deferred() || grouping.entries <= block_entries) return grouping.entries;
+  constexpr Label label{"plan", "finds the longest segment"};
+  index_t* const longest = call.template scratch<index_t>("plan_longest", 1).data;
+  for_each(call, label, 1, FillIndices{longest, block_entries});
+  for_each(call, label, grouping.segments, FindLongest{grouping.offsets, reinterpret_cast<Findings::Word*>(longest)});
+  return read_back(call, longest);
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -118,20 +118,28 @@ struct ReduceEntries : SegmentResults<R, Store, N, is_wide<E, N>> {
     SEGUE_UNROLL
     for (int i = 0; i < Count; ++i) {
       SEGUE_UNROLL
-      for (int k = 0; k < N; ++k)
-        states[k] = this->reducer.combine(states[k], reducers::lift(this->reducer, rows[i][k], entries[i]));
+      for (int k = 0; k < N; ++k) states[k] = reducers::take(this->reducer, states[k], rows[i][k], entries[i]);
     }
   }
 };
 
-/// An item is a window in which a long segment begins, and its span is the windows that the segment meets.
+/// An item is a segment or, if those are more, a window in which a long one may begin. Its span is the windows that the
+/// segment meets.
 template <class R, class Store>
 struct FoldPieces : SegmentResults<R, Store, 1> {
   using Totals = Array<typename R::Total, 1>;
 
-  SEGUE_INLINE Span span(index_t window) const {
-    const index_t owner = this->windows.owner(2 * window + 1);
-    return owner < 0 ? Span{} : Span{window, ceil_div(this->windows.segment(owner).end, this->windows.length), true};
+  bool is_by_segment;
+
+  SEGUE_INLINE index_t segment_of(index_t item) const {
+    return is_by_segment ? item : this->windows.owner(2 * item + 1);
+  }
+
+  SEGUE_INLINE Span span(index_t item) const {
+    const Windows& all = this->windows;
+    const index_t segment = segment_of(item);
+    const Span whole = segment < 0 ? Span{} : all.segment(segment);
+    return all.is_long(whole) ? Span{whole.begin / all.length, ceil_div(whole.end, all.length), true} : Span{};
   }
 
   SEGUE_INLINE Totals accumulate(const Span& span, int lane, int lanes, index_t column) const {
@@ -143,8 +151,8 @@ struct FoldPieces : SegmentResults<R, Store, 1> {
     return totals;
   }
 
-  SEGUE_INLINE void store(index_t window, const Span& /*span*/, index_t column, const Totals& totals) const {
-    const index_t owner = this->windows.owner(2 * window + 1);
+  SEGUE_INLINE void store(index_t item, const Span& /*span*/, index_t column, const Totals& totals) const {
+    const index_t owner = segment_of(item);
     const Span whole = this->windows.segment(owner);
     this->finish(owner, whole.end - whole.begin, column, totals);
   }
@@ -161,15 +169,20 @@ void reduce_grouped(DeviceCall<Space>& call, const char* name, const R& reducer,
   const index_t length = larger(larger(block_entries, smaller(mean_length, 32 * block_entries / width)),
                                 ceil_div(grouping.entries, larger(max_window_cells / width, 1)));
   const bool may_be_long = (grouping.length > 0 ? grouping.length : grouping.entries) > length;
-  const Windows windows{grouping, length, may_be_long ? ceil_div(grouping.entries, length) : 0};
+  const index_t window_count = may_be_long ? ceil_div(grouping.entries, length) : 0;
+  const Windows windows{grouping, length, grouping.longest > length ? window_count : 0};
   auto* const pieces = call.template scratch<typename R::Total>("pieces", 2 * windows.count, width).data;
   const bool is_column_major = votes_for_first_axis(data) > 0;
 
   const auto reduce = [&]<class Data, int N>(const Data& rows, std::integral_constant<int, N> /*tile*/) {
     const ReduceEntries<R, Data, Store, N> work{{reducer, store, windows, width, pieces}, rows, extents};
     reduce_items(call, name, work,
-                 {2 * windows.count + grouping.segments, width / N, smaller(mean_length, length),
-                  width * index_t{sizeof(value_t<E>)}, is_column_major});
+                 {.items = 2 * windows.count + grouping.segments,
+                  .row_tiles = width / N,
+                  .length = smaller(mean_length, length),
+                  .row_bytes = width * index_t{sizeof(value_t<E>)},
+                  .is_column_major = is_column_major,
+                  .left_out = 2 * (window_count - windows.count)});
   };
   // The totals of a team must fit its scratch memory, and a tile of results its thread's registers.
   constexpr bool fits =
@@ -183,9 +196,13 @@ void reduce_grouped(DeviceCall<Space>& call, const char* name, const R& reducer,
   } else {
     reduce(data, std::integral_constant<int, tile>{});
   }
+  const bool is_by_segment = grouping.segments <= windows.count;
   reduce_with_teams(call, {"fold", "pieces of long segments"},
-                    FoldPieces<R, Store>{{reducer, store, windows, width, pieces}},
-                    {windows.count, width, smaller(windows.count, larger(mean_length / length, 64))});
+                    FoldPieces<R, Store>{{reducer, store, windows, width, pieces}, is_by_segment},
+                    {.items = is_by_segment ? grouping.segments : windows.count,
+                     .row_tiles = width,
+                     .length = smaller(windows.count, larger(mean_length / length, 64)),
+                     .are_few = is_by_segment});
 }
 
 /// Reduces all the elements of `data`, taken in row-major order.

@@ -82,6 +82,46 @@ void run_map(DeviceCall<Space>& call, const Label& label, const Assignment<E>& w
   }
 }
 
+/// Several assignments at one coordinate. All the values are read before any is written.
+template <class... E>
+struct Assignments {
+  SEGUE_INLINE static void at(const auto& /*at*/) {}
+};
+
+template <class First, class... Rest>
+struct Assignments<First, Rest...> {
+  First source;
+  Target<value_t<First>, First::rank> target;
+  Assignments<Rest...> rest;
+
+  SEGUE_INLINE void at(const Index<First::rank>& at) const {
+    const value_t<First> value = source.get(at);
+    rest.at(at);
+    *target.address(at) = value;
+  }
+};
+
+template <class First, class... Rest>
+Assignments<First, Rest...> followed_by(const First& source, const Target<value_t<First>, First::rank>& target,
+                                        const Assignments<Rest...>& rest) {
+  return {source, target, rest};
+}
+
+template <class Work, int Rank>
+struct SeveralMapsKernel {
+  Work work;
+  Index<Rank> extents;
+  bool is_column_major;
+
+  SEGUE_INLINE void operator()(index_t position) const { work.at(unravel(position, extents, is_column_major)); }
+};
+
+template <class Space, int Rank, class... E>
+void run_maps(DeviceCall<Space>& call, const Label& label, const Index<Rank>& extents, const Assignments<E...>& work) {
+  const bool is_column_major = vote_of_strides(work.target.strides[0], work.target.strides[Rank - 1]) > 0;
+  for_each(call, label, product(extents), SeveralMapsKernel<Assignments<E...>, Rank>{work, extents, is_column_major});
+}
+
 // A reduction's results go to a store, as `store.write<IsWide>(position, tile)`.
 
 template <class T>

@@ -73,7 +73,7 @@ SortedKeys sort_stored_keys(DeviceCall<Space>& call, SortedKeys sorted, index_t 
   using Pass = RadixPass<typename DeviceCall<Space>::Team>;
   constexpr std::size_t scratch_bytes = Pass::counters * sizeof(int);
   const index_t tiles = ceil_div(count, Pass::tile_keys);
-  SortedKeys spare{call.template scratch<index_t>("order", count), call.template scratch<index_t>("sorted_ids", count)};
+  SortedKeys spare = SortedKeys::room(call, count);
   index_t* const places = call.template scratch<index_t>("bucket_starts", Pass::digits * tiles + 1).data;
   for (unsigned shift = 0; shift < static_cast<unsigned>(std::bit_width(limit)); shift += Pass::digit_bits) {
     Pass pass{sorted.keys.data, sorted.order.data, nullptr, nullptr, places, count, shift};

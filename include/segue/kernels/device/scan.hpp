@@ -8,8 +8,8 @@
 
 #include <segue/evaluators/evaluator.hpp>
 #include <segue/functions/reducers.hpp>
-#include <segue/kernels/course.hpp>
 #include <segue/kernels/device/call.hpp>
+#include <segue/kernels/traversal.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -25,7 +25,7 @@ struct ScanInput {
   R reducer;
   E data;
   Index<E::rank> extents;
-  Course course;
+  Traversal traversal;
   index_t width;
 
   SEGUE_INLINE Total identity() const { return simd::convert<Total>(reducer.identity()); }
@@ -41,7 +41,7 @@ struct HandOn : ScanInput<R, E> {
   index_t* first_windows;
 
   SEGUE_INLINE void operator()(index_t thread) const {
-    const Course& walk = this->course;
+    const Traversal& walk = this->traversal;
     const index_t window = thread / this->width;
     const index_t column = thread % this->width;
     const index_t end = (window + 1) * scan_window;
@@ -92,7 +92,7 @@ struct ScanWindow : ScanInput<R, E> {
   typename R::Result* result;
 
   SEGUE_INLINE void operator()(index_t thread) const {
-    const Course& walk = this->course;
+    const Traversal& walk = this->traversal;
     const index_t window = thread / this->width;
     const index_t column = thread % this->width;
     const index_t kept = walk.grouping.kept();
@@ -119,7 +119,7 @@ struct ScanWindow : ScanInput<R, E> {
         for (int level = 0; level < max_scan_levels; ++level) {
           if (level < owed) whole = this->reducer.combine(carries[level], whole);
         }
-        result[cell] = this->reducer.finish(whole, 0);
+        result[cell] = reducers::finish(this->reducer, whole, 0);
         total = after;
       }
     }
@@ -129,11 +129,11 @@ struct ScanWindow : ScanInput<R, E> {
 
 template <class Space, class R, class E>
 void scan_rows(DeviceCall<Space>& call, const char* name, const R& reducer, const E& data,
-               const Index<E::rank>& extents, const Course& course, index_t width, bool is_exclusive,
+               const Index<E::rank>& extents, const Traversal& traversal, index_t width, bool is_exclusive,
                typename R::Result* result) {
   using Total = typename R::Total;
-  const ScanInput<R, E> input{reducer, data, extents, course, width};
-  const index_t borders = ceil_div(course.grouping.entries, scan_window) - 1;
+  const ScanInput<R, E> input{reducer, data, extents, traversal, width};
+  const index_t borders = ceil_div(traversal.grouping.entries, scan_window) - 1;
   index_t* const first_windows = call.template scratch<index_t>("scan_windows", borders).data;
   Array<Total*, max_scan_levels> levels{};
   int depth = 0;

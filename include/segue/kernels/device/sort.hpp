@@ -4,7 +4,7 @@
 #include <limits>
 #include <segue/kernels/device/cub_sort.hpp>
 #include <segue/kernels/device/portable_sort.hpp>
-#include <segue/kernels/rule_holds.hpp>
+#include <segue/kernels/meets_spec.hpp>
 #include <utility>
 
 namespace segue::detail::inline SEGUE_TARGET {
@@ -25,8 +25,7 @@ struct ClampKeys {
 
 template <class Space, class E>
 SortedKeys sort_keys(DeviceCall<Space>& call, const E& keys, index_t count, std::uint64_t limit) {
-  SortedKeys sorted{call.template scratch<index_t>("order", count),
-                    call.template scratch<index_t>("sorted_ids", count)};
+  SortedKeys sorted = SortedKeys::room(call, count);
   const auto store = [&]<class Word>(Word* keys_to, Word* order_to) {
     for_each(call, {"sort", "stores the ids"}, count, ClampKeys<E, Word>{{keys, {count}}, limit, keys_to, order_to});
   };

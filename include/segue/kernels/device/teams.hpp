@@ -36,7 +36,7 @@ struct TeamReduction {
   }
 
   SEGUE_INLINE void operator()(const Team& team) const {
-    Totals* const shared = team_scratch<Totals>(team, team.team_size());
+    auto* const shared = team_scratch<Totals>(team, team.team_size());
     const int thread = team.team_rank();
     const int entry_lane = thread / column_lanes % entry_lanes;
     const int threads_per_item = column_lanes * entry_lanes;
@@ -87,6 +87,10 @@ struct ItemSizes {
   index_t row_bytes = 0;
   /// Whether neighbouring entries lie closer together than the elements of one.
   bool is_column_major = false;
+  /// The items cannot fill the device, so each column gets as many threads as its entries can use.
+  bool are_few = false;
+  /// Items that a plan knows to be empty. They still count in the choice of a method, on which the bits depend.
+  index_t left_out = 0;
 };
 
 /// A thread that gets fewer of an item's entries than this costs more in barriers than it saves.
@@ -103,21 +107,23 @@ void reduce_with_teams(DeviceCall<Space>& call, const Label& label, const Work& 
 
   TeamReduction<typename DeviceCall<Space>::Team, Work> kernel{work, sizes.items, sizes.row_tiles};
   const int team_size = call.team_size(kernel, scratch_bytes);
-  kernel.column_lanes = sizes.is_column_major ? 1 : power_of_two_within(smaller(2 * kernel.row_tiles - 1, team_size));
-  kernel.entry_lanes = power_of_two_within(smaller(sizes.length / entries_per_lane, team_size / kernel.column_lanes));
+  const index_t useful_lanes = smaller(sizes.length / entries_per_lane, team_size);
+  const index_t room = sizes.are_few ? team_size / power_of_two_within(useful_lanes) : team_size;
+  kernel.column_lanes = sizes.is_column_major ? 1 : power_of_two_within(smaller(2 * kernel.row_tiles - 1, room));
+  kernel.entry_lanes = power_of_two_within(smaller(useful_lanes, team_size / kernel.column_lanes));
   call.run_teams(label, kernel.units(team_size), team_size, scratch_bytes, kernel);
 }
 
 /// Threads share an item only if it is long, or if they would otherwise be too few or read scraps of cache lines.
 template <class Space, class Work>
 void reduce_items(DeviceCall<Space>& call, const char* name, const Work& work, const ItemSizes& sizes) {
-  const index_t threads = sizes.items * sizes.row_tiles;
+  const index_t threads = (sizes.items + sizes.left_out) * sizes.row_tiles;
   const bool rows_coalesce = !sizes.is_column_major && sizes.row_bytes >= 64;
   if (sizes.length >= 2 * entries_per_lane &&
       !(rows_coalesce && sizes.length <= block_entries && threads >= concurrency(call.instance()) / 2)) {
     return reduce_with_teams(call, {name, "fused reduction by teams"}, work, sizes);
   }
-  for_each(call, {name, "fused reduction, a thread for each tile of the result"}, threads,
+  for_each(call, {name, "fused reduction, a thread for each tile of the result"}, sizes.items * sizes.row_tiles,
            ThreadReduction<Work>{work, {sizes.items, sizes.row_tiles}, sizes.is_column_major});
 }
 

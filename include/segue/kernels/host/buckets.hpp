@@ -38,7 +38,7 @@ class Buckets {
 
  private:
   HostCall* call_;
-  Shares shares_;
+  Split shares_;
   index_t buckets_;
   index_t bucket_tasks_;
   Buffer<index_t> cursors_;

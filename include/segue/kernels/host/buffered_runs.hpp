@@ -15,7 +15,7 @@ struct BufferedRuns {
   Monoid monoid;
   /// By position in the grouping, not by entry.
   Source<Input> data;
-  const index_t* order;
+  IndexPointer order;
   index_t width;
 
   SEGUE_NOINLINE void operator()(const Runs& runs, Partial* to) const {
@@ -40,13 +40,13 @@ struct BufferedRuns {
  private:
   /// Adds the rows at the positions `[begin, end)` to one row of states.
   SEGUE_HOST_INLINE void add(Partial* states, const Input* values, index_t columns, index_t begin, index_t end) const {
-    constexpr int lanes = Monoid::takes_packs && !simd::is_pair<Partial> ? reducer_lanes<Monoid> : 1;
+    constexpr int lanes = reducers::takes_packs<Monoid> && !simd::is_pair<Partial> ? reducer_lanes<Monoid> : 1;
     for (index_t column = 0; column < columns; column += lanes) {
       const auto count = static_cast<int>(smaller(lanes, columns - column));
       auto state = simd::load_short_line<lanes>(states + column, count);
       const Input* row = values + column;
       for (index_t position = begin; position < end; ++position, row = simd::displaced(row, columns)) {
-        const index_t entry = Monoid::is_positional && order != nullptr ? order[position] : position;
+        const index_t entry = reducers::is_positional<Monoid> && order != nullptr ? order[position] : position;
         state = reducers::take(monoid, state, simd::load_short_line<lanes>(row, count), entry);
       }
       simd::store_short_line(states + column, state, count);

@@ -17,32 +17,30 @@ struct Cell {
 
   /// A `float` would halve a table, but could not keep the promise of accuracy at any length.
   Total state;
-  [[no_unique_address]] std::conditional_t<reducers::is_plain<R>, NoCount, index_t> count;
+  [[no_unique_address]] std::conditional_t<reducers::needs_count<R>, index_t, NoCount> count;
 
   SEGUE_HOST_INLINE static Cell empty(const R& reducer) { return {simd::convert<Total>(reducer.identity()), {}}; }
 
   SEGUE_HOST_INLINE void add(const R& reducer, const typename R::Input& value) {
     state = reducer.combine(state, simd::convert<Total>(reducer.lift(value)));
-    if constexpr (!reducers::is_plain<R>) ++count;
+    if constexpr (reducers::needs_count<R>) ++count;
   }
 
   SEGUE_HOST_INLINE void merge(const R& reducer, const Cell& other) {
     state = reducer.combine(state, other.state);
-    if constexpr (!reducers::is_plain<R>) count += other.count;
+    if constexpr (reducers::needs_count<R>) count += other.count;
   }
 
   SEGUE_HOST_INLINE typename R::Result result(const R& reducer) const {
-    if constexpr (reducers::is_plain<R>) {
-      return reducer.finish(state, 0);
-    } else {
-      return reducers::result_of(reducer, state, count);
-    }
+    if constexpr (reducers::needs_count<R>) return reducers::result_of(reducer, state, count);
+    return reducers::finish(reducer, state, 0);
   }
 };
 
 /// Whether a row of cells is a row of numbers, which packs can update.
 template <class R>
-inline constexpr bool has_packed_cells = reducers::is_plain<R> && RealOrInteger<typename R::Total>;
+inline constexpr bool has_packed_cells =
+    !reducers::needs_count<R> && reducers::takes_packs<R> && RealOrInteger<typename R::Total>;
 
 /// Adds one entry, of `width` elements, to its segment's cells.
 template <class R>

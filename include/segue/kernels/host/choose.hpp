@@ -1,25 +1,24 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <segue/expr/choice.hpp>
 #include <segue/functions/order.hpp>
-#include <segue/kernels/host/course_reader.hpp>
 #include <segue/kernels/host/cuts.hpp>
+#include <segue/kernels/host/evaluator_source.hpp>
 #include <segue/kernels/host/ranking.hpp>
 #include <vector>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
-/// Shares out the segments of a `Choice`. A task takes whole segments, but all threads work on a huge one together. The
+/// Splits the segments of a `Choice`. A task takes whole segments, but all threads work on a huge one together. The
 /// result is unique, so this may depend on their number.
 template <class Key>
 class HostChoice {
   static constexpr index_t batch_keys = 1024;
 
  public:
-  HostChoice(const Grouping& grouping, const Choice& choice, ReadPositions<Key> read, index_t* result)
-      : grouping_(grouping), choice_(choice), read_(read), result_(result) {}
+  HostChoice(const Grouping& grouping, const Choice& choice, const Source<Key>& keys, index_t* result)
+      : grouping_(grouping), choice_(choice), keys_(keys), result_(result) {}
 
   SEGUE_NOINLINE void run(HostCall& call, const Label& label) const {
     if (!call.will_run(label)) return;
@@ -77,7 +76,7 @@ class HostChoice {
       if (positions.count > max_count) continue;
       if (positions.end() > batch.end()) {
         batch = {positions.first, larger(positions.count, smaller(batch_keys, grouping_.begin(end) - positions.first))};
-        if (batch.count > 0) read_(batch, {0, 1}, own.keys);
+        if (batch.count > 0) keys_.evaluate(batch.first, batch.count, own.keys);
       }
       const KeyRoom<Key> room = own.from(positions.first - batch.first);
       const KeyRun<Key> run = run_at(positions, room.keys);
@@ -91,14 +90,14 @@ class HostChoice {
                    const KeyRoom<Key>& spare) const {
     const Range positions = grouping_.positions(segment);
     const KeyRun<Key> run = run_at(positions, own.keys);
-    const Shares shares = Shares::by_work(run.count, call.workers());
+    const Split split = Split::by_work(run.count, call.workers());
     const auto each_part = [&](const auto& f) {
-      call.run_tasks(label, shares.parts(),
-                     [&](index_t number, int) { f(number, run.part(shares.begin(number), shares.end(number))); });
+      call.run_tasks(label, split.parts(),
+                     [&](index_t number, int) { f(number, run.part(split.begin(number), split.end(number))); });
     };
-    std::vector<KeyBounds<Key>> of_parts(static_cast<std::size_t>(shares.parts()));
+    std::vector<KeyBounds<Key>> of_parts(static_cast<std::size_t>(split.parts()));
     each_part([&](index_t number, const KeyRun<Key>& part) {
-      read_({part.first_entry, part.count}, {0, 1}, own.keys + shares.begin(number));
+      keys_.evaluate(part.first_entry, part.count, own.keys + split.begin(number));
       of_parts[static_cast<std::size_t>(number)] = bounds_of(part);
     });
     KeyBounds<Key> bounds = of_parts.front();
@@ -107,7 +106,7 @@ class HostChoice {
     choose(
         segment, positions, [&] { return bounds; },
         [&](const WantedRanks& wanted) {
-          const Deal<Key> deal(run.count, bounds, wanted.ranks, spare, shares.parts(), each_part);
+          const Deal<Key> deal(run.count, bounds, wanted.ranks, spare, split.parts(), each_part);
           call.run_tasks(label, deal.buckets(), [&](index_t bucket, int) {
             const index_t begin = deal.begin(bucket);
             find_ranks(deal.run(bucket), wanted.after(begin), spare.from(begin), own.from(begin));
@@ -117,16 +116,16 @@ class HostChoice {
 
   Grouping grouping_;
   Choice choice_;
-  /// Keys are computed, so it always fills the buffer.
-  ReadPositions<Key> read_;
+  Source<Key> keys_;
   index_t* result_;
 };
 
 template <class E>
 void choose_ranks(HostCall& call, const char* name, const E& keys, const Grouping& grouping, const Choice& choice,
                   index_t* result) {
-  const CourseReader reader(keys, Index<1>{grouping.entries}, Course{grouping}, 1);
-  HostChoice<value_t<E>>(grouping, choice, reader, result).run(call, {name, "fused keys, ranked within each segment"});
+  const OrderedSource ordered(keys, Index<1>{grouping.entries}, grouping);
+  HostChoice<value_t<E>>(grouping, choice, ordered.source(), result)
+      .run(call, {name, "fused keys, ranked within each segment"});
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -5,7 +5,7 @@
 
 namespace segue::detail {
 
-/// Where one task's share of a grouping ends and the next begins.
+/// Where one task's part of a grouping ends and the next begins.
 struct Cut {
   static constexpr index_t between_segments = -1;
 
@@ -18,13 +18,8 @@ struct Cut {
   bool is_inside() const { return slot != between_segments; }
 };
 
-/// Shares out entries plus segments evenly. Only a segment longer than a share is cut, and only between its blocks.
-/// The cuts depend on the grouping and `shares` alone, never on the number of threads, which is why the bits repeat.
-std::vector<Cut> cut_evenly(const Grouping& grouping, index_t shares);
-
-/// As many shares as the work is worth, where each is a task for each of the `strips`.
-std::vector<Cut> cut_for_tasks(const Grouping& grouping, index_t strip_width, index_t strips = 1);
-
-index_t count_inside(const std::vector<Cut>& cuts);
+/// Splits entries plus segments evenly. Only a segment longer than a part is cut, and only between granules.
+/// The cuts depend on the arguments alone, never on the number of threads, which is why the bits repeat.
+std::vector<Cut> cut_evenly(const Grouping& grouping, index_t parts, index_t granule = block_entries);
 
 }  // namespace segue::detail

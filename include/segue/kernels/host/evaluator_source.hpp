@@ -1,6 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
+#include <limits>
 #include <segue/evaluators/generated.hpp>
+#include <segue/expr/grouping.hpp>
+#include <segue/functions/logic.hpp>
 #include <segue/kernels/host/map.hpp>
 #include <segue/kernels/host/source.hpp>
 #include <utility>
@@ -40,6 +45,20 @@ class EvaluatorSource<Reshaped<Rank, Kept, Inner>> : public EvaluatorSource<Inne
       : EvaluatorSource<Inner>(outer.inner, outer.inner_extents) {}
 };
 
+/// Indices as a source of `Id`. An unsigned one that does not fit `index_t` reads as negative.
+template <class Id, class E>
+auto index_source(const E& indices, const Index<E::rank>& extents) {
+  if constexpr (std::is_same_v<value_t<E>, Id>) {
+    return EvaluatorSource(indices, extents);
+  } else {
+    return EvaluatorSource(mapped_within<Id>(fn::Cast{}, indices), extents);
+  }
+}
+
+/// The kernels that look at every index a pack at a time take two types, so that 32-bit ones fill twice the lanes.
+template <class E>
+using packed_id_t = std::conditional_t<(std::numeric_limits<value_t<E>>::digits < 32), std::int32_t, index_t>;
+
 /// Stands in for an evaluator where a reduction reads a value of a graph, which is computed a block at a time.
 template <class T, int Rank>
 struct InBlocks : Evaluator<T, Rank> {
@@ -66,15 +85,66 @@ inline constexpr bool is_buffered<InBlocks<T, Rank>> = true;
 template <int K, class E>
 inline constexpr bool is_buffered<ShortRows<K, true, E>> = true;
 
-template <class T, int Rank>
-void read_in_order(const InBlocks<T, Rank>& value, const index_t* order, index_t first, index_t count, T* to) {
-  value.read(order, first, count, to);
-}
+/// Rows that are made whole, under other extents. They can be read only in their own order.
+template <class E>
+inline constexpr bool is_reshaped_rows = false;
+template <int Rank, int K, class E>
+inline constexpr bool is_reshaped_rows<Reshaped<Rank, 0, ShortRows<K, true, E>>> = true;
+template <class E>
+  requires is_reshaped_rows<E>
+inline constexpr bool is_buffered<E> = true;
 
-template <int K, bool IsRowwise, class E>
-void read_in_order(const ShortRows<K, IsRowwise, E>& matrix, const index_t* order, index_t first, index_t count,
-                   value_t<E>* to) {
-  map_rows_in_order<K>(matrix.rows(), order, first, count, to);
-}
+/// Makes an evaluator a `Source` whose rows stand at their positions in a grouping. The source refers to this object.
+template <class E>
+class OrderedSource {
+  using T = value_t<E>;
+
+ public:
+  OrderedSource(const E& data, const Index<E::rank>& extents, const Grouping& grouping)
+      : data_(data),
+        as_given_(data, extents),
+        order_(grouping.order),
+        entries_(extents[0]),
+        width_(product(extents, 1)) {}
+
+  void operator()(index_t first, index_t count, T* to) const {
+    if constexpr (std::is_same_v<E, InBlocks<T, E::rank>>) {
+      data_.read(order_, first, count, to);
+    } else if constexpr (E::rank == 1) {
+      // Copies, so that the compiler need not fear that a store has changed them.
+      const E data = data_;  // NOLINT(performance-unnecessary-copy-initialization)
+      const IndexPointer order = order_;
+      for (index_t position = first, last = entries_ - 1; position < first + count; ++position) {
+        data.template prefetch<no_axis, Cache::second>({order[smaller(position + source_block, last)]}, Lanes<1, 1>{});
+        *to++ = data.get({order[position]});
+      }
+    } else if constexpr (is_buffered<E>) {
+      map_rows_in_order<E::length>(data_.rows(), order_, first, count, to);
+    } else {
+      const T* const in_memory = as_given_.source().in_memory;
+      // Either whole rows are asked for, or a part of one.
+      const index_t length = smaller(count, width_);
+      const index_t column = first % width_;
+      index_t position = first / width_;
+      for (const T* const end = to + count; to != end; to += length, ++position) {
+        const index_t place = order_[position] * width_ + column;
+        if (in_memory == nullptr) {
+          as_given_(place, length, to);
+        } else {
+          std::copy_n(in_memory + place, length, to);
+        }
+      }
+    }
+  }
+
+  Source<T> source() const { return order_ == nullptr ? as_given_.source() : Source<T>{nullptr, *this}; }
+
+ private:
+  E data_;
+  EvaluatorSource<E> as_given_;
+  IndexPointer order_;
+  index_t entries_;
+  index_t width_;
+};
 
 }  // namespace segue::detail::inline SEGUE_TARGET

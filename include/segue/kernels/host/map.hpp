@@ -1,6 +1,6 @@
 #pragma once
 
-// Shares out a map, and walks it in the order that its strides give.
+// Splits a map into parts, and walks it in the order that its strides give.
 
 #include <segue/kernels/host/map_patches.hpp>
 #include <segue/kernels/host/map_range.hpp>
@@ -13,7 +13,7 @@ inline constexpr index_t min_streamed_bytes = 4 * simd::shared_cache_bytes;
 
 template <class E>
 void run_map(HostCall& call, const Label& label, const Assignment<E>& work) {
-  if constexpr (is_plain_rows<E>) {
+  if constexpr (is_stored_rows<E>) {
     if (work.extents[1] == 1) {
       const Target<value_t<E>, 1> column{work.target.data, {work.target.strides[0]}, work.target.rows};
       return run_map(call, label, assignment(only_column(work.source), Index<1>{work.extents[0]}, column));
@@ -37,18 +37,18 @@ void run_map(HostCall& call, const Label& label, const Assignment<E>& work) {
   const index_t elements = product(walked.extents);
   // An update has just read the user's own memory into the cache, and there streaming is slower.
   const bool may_stream = !call.protects_output() && elements >= min_streamed_bytes / index_t{sizeof(value_t<E>)};
-  call.run_shares(label, Shares::by_work(elements), [&](index_t begin, index_t end) {
+  call.run_parts(label, Split::by_work(elements), [&](index_t begin, index_t end) {
     map_range(walked, begin, end - begin, may_stream);
     if (may_stream) simd::finish_streams();
   });
 }
 
-/// Shares out whole rows, since each may read all of the row that it overwrites.
+/// Splits whole rows, since each may read all of the row that it overwrites.
 template <int K, class E>
 void run_map(HostCall& call, const Label& label, const Assignment<ShortRows<K, true, E>>& work) {
   const index_t rows = work.extents[0];
-  call.run_shares(label, Shares::by_cost(rows, K),
-                  [&](index_t begin, index_t end) { map_range(work, begin * K, (end - begin) * K); });
+  call.run_parts(label, Split::by_cost(rows, K),
+                 [&](index_t begin, index_t end) { map_range(work, begin * K, (end - begin) * K); });
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

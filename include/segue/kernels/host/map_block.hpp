@@ -23,6 +23,16 @@ SEGUE_HOST_INLINE void map_line(const E& source, const Index<E::rank>& at, index
   }
 }
 
+/// Moves to the next element of a row.
+template <int Rank>
+SEGUE_HOST_INLINE void next_column([[maybe_unused]] Index<Rank>& at, [[maybe_unused]] const Index<Rank>& extents) {
+  if constexpr (Rank > 1) {
+    if (++at[Rank - 1] < extents[Rank - 1] || Rank == 2) return;
+    at[Rank - 1] = 0;
+    next_line<1>(at, extents);
+  }
+}
+
 /// Writes `extents[0]` rows, from `first` on, to a block that is kept by rows or by columns.
 template <class E>
 SEGUE_NOINLINE void map_block(const E& shared, const Index<E::rank>& extents, index_t first,
@@ -30,17 +40,11 @@ SEGUE_NOINLINE void map_block(const E& shared, const Index<E::rank>& extents, in
   constexpr int last = E::rank - 1;
   // A copy, so that the compiler need not fear that a store has changed it.
   const E source = shared;  // NOLINT(performance-unnecessary-copy-initialization)
-  if constexpr (last <= 1) {
-    if (last == 0 || to.strides[0] == 1) {
-      for (index_t column = 0; column < product(extents, 1); ++column) {
-        const Index<E::rank> at = moved<last>(Index<E::rank>{}, column);
-        map_line<0>(source, moved<0>(at, first), extents[0], to.address(at));
-      }
-      return;
-    }
-  }
-  if constexpr (last > 0) {
-    Index<E::rank> at{};
+  Index<E::rank> at{};
+  if (last == 0 || to.strides[0] == 1) {
+    for (index_t columns = product(extents, 1); columns > 0; --columns, next_column(at, extents))
+      map_line<0>(source, moved<0>(at, first), extents[0], to.address(at));
+  } else if constexpr (last > 0) {
     for (index_t lines = product(extents, 0, last); lines > 0; --lines, next_line(at, extents))
       map_line<last>(source, moved<0>(at, first), extents[last], to.address(at));
   }
@@ -58,16 +62,15 @@ void map_block(const ShortRows<K, IsRowwise, E>& source, const Index<2>& extents
 
 /// Writes the rows `order[0]`, `order[1]` and so on.
 template <class E>
-void map_block_in_order(const E& source, Index<E::rank> extents, const index_t* order, Target<value_t<E>, E::rank> to) {
+void map_block_in_order(const E& source, Index<E::rank> extents, IndexPointer order, Target<value_t<E>, E::rank> to) {
   const index_t rows = std::exchange(extents[0], 1);
   for (index_t i = 0; i < rows; ++i, to.data = simd::displaced(to.data, to.strides[0])) {
-    if (E::rank > 2 || (E::rank == 2 && to.strides[0] != 1)) {
+    if (E::rank > 1 && to.strides[0] != 1) {
       map_block(source, extents, order[i], to);
     } else {
-      for (index_t column = 0; column < product(extents); ++column) {
-        const auto at = moved<E::rank - 1>(Index<E::rank>{}, column);
+      Index<E::rank> at{};
+      for (index_t columns = product(extents); columns > 0; --columns, next_column(at, extents))
         *to.address(at) = source.get(moved<0>(at, order[i]));
-      }
     }
   }
 }

@@ -68,7 +68,7 @@ SEGUE_NOINLINE void map_tiles(const Assignment<E>& shared, const Walk<E::rank>& 
       work.target.store(at, tile, form);
     }
   };
-  if constexpr (is_plain_rows<E> && N == 1 && W > 1) {
+  if constexpr (is_stored_rows<E> && N == 1 && W > 1) {
     // Narrow rows are nothing but bookkeeping, and in this copy of the loop the compiler knows most of it.
     const bool is_down_column = step[0] == 1 && step[1] == 0;
     if (is_down_column && has_unit_steps(work.source) && work.target.strides[1] == 1 && work.target.rows == nullptr) {
@@ -133,7 +133,7 @@ void map_range(const Assignment<ShortRows<K, IsRowwise, E>>& work, index_t first
     constexpr int lanes = simd::lanes_for<E::lane_bytes>;
     const bool is_along_memory =
         work.target.strides[1] == 1 &&
-        (is_plain_rows<E> || K > (E::weight <= 4 ? lanes / 2 : simd::lanes_for<row_lane_bytes>));
+        (is_stored_rows<E> || K > (E::weight <= 4 ? lanes / 2 : simd::lanes_for<row_lane_bytes>));
     if (work.extents[0] == 1 || is_along_memory)
       return map_range(Assignment<E>{work.source.rows(), work.extents, work.target}, first, count, may_stream);
   }

@@ -43,7 +43,7 @@ SEGUE_NOINLINE void map_rows(const E& shared, const Target<value_t<E>, 2> target
 
 /// As `map_rows` to contiguous memory, where row `i` stands for row `order[i]`. It takes whole rows, one at a time.
 template <int K, class E>
-SEGUE_NOINLINE void map_rows_in_order(const E& source, const index_t* order, index_t first, index_t count,
+SEGUE_NOINLINE void map_rows_in_order(const E& source, IndexPointer order, index_t first, index_t count,
                                       value_t<E>* to) {
   for (index_t row = 0; row < count / K; ++row)
     std::ranges::copy(load_columns<0, K>(source, {order[first / K + row], 0}, Lanes<1, 1>{}).items, to + row * K);

@@ -65,23 +65,21 @@ SEGUE_NOINLINE bool try_offsets_between(const Source<Id>& ids, index_t begin, in
 /// Writes `segments + 1` offsets, unless it finds that the ids are not sorted or not in `[0, segments)`.
 template <class Id>
 bool try_offsets(HostCall& call, const Source<Id>& ids, index_t count, index_t segments, index_t* offsets) {
-  const Label label{"offsets", "checks the ids and finds where each segment begins"};
-  if (call.is_dry_run()) return count == 0 || !call.will_run(label);
   const auto id_at = [&](index_t position) -> index_t { return *BlockReader<Id, 1>(ids).read(position, 1); };
   const index_t lowest = count > 0 ? id_at(0) : segments;
 
   // A task writes only up to its own last id. So if those ids rise, no two tasks write one offset, whatever lies
   // between.
-  const Shares shares = Shares::by_work(count);
+  const Split split = Split::by_work(count);
   index_t highest = lowest;
-  for (index_t part = 0; part < shares.parts(); ++part) {
-    const index_t before = std::exchange(highest, id_at(shares.end(part) - 1));
+  for (index_t part = 0; part < split.parts(); ++part) {
+    const index_t before = std::exchange(highest, id_at(split.end(part) - 1));
     if (before < 0 || highest < before || highest >= segments) return false;
   }
   const auto fails = [&](index_t begin, index_t end) {
     return !try_offsets_between(ids, begin, end, id_at(end - 1) + 1, offsets);
   };
-  if (any_part_fails(call, label, count, fails)) return false;
+  if (any_part_fails(call, offsets_label, count, fails)) return false;
   std::fill_n(offsets, lowest + 1, 0);
   std::fill_n(offsets + highest + 1, segments - highest, count);
   return true;

@@ -15,13 +15,13 @@ namespace segue::detail::inline SEGUE_TARGET {
 template <class R>
 SEGUE_NOINLINE void reduce_by_partition(HostCall& call, const char* name, const R& reducer,
                                         const Source<typename R::Input>& values, const Source<index_t>& ids,
-                                        index_t entries, const IndexRule& rule, bool refuses_bad,
+                                        index_t entries, const IndexSpec& spec, bool refuses_bad,
                                         const Sink<typename R::Result>& sink) {
   struct Entry {
     typename R::Input value;
     std::uint16_t cell;
   };
-  const index_t segments = rule.limits[0];
+  const index_t segments = spec.limits[0];
   const auto limit = static_cast<std::uint64_t>(segments);
   // At least 64 buckets where there is work for them. Bad ids land on a cell past the last segment.
   const auto shift = static_cast<unsigned>(std::clamp(static_cast<int>(std::bit_width(limit)) - 7, 11, 15));
@@ -29,7 +29,7 @@ SEGUE_NOINLINE void reduce_by_partition(HostCall& call, const char* name, const 
   const Digit digit{limit, shift, ~std::uint64_t{0}};
 
   const Buckets buckets(call, ids, entries, digit);
-  if (refuses_bad && buckets.has_key_at_limit()) refuse_source(rule, entries, ids);
+  if (refuses_bad && buckets.has_key_at_limit()) refuse_source(spec, entries, ids);
   const Buffer<Entry> partitioned = call.scratch<Entry>("partition", entries);
   const index_t table_cells = smaller(bucket_cells, segments + 1);
   const Buffer<Cell<R>> tables = call.scratch<Cell<R>>("tables", buckets.workers(), table_cells);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <segue/core/index_pointer.hpp>
 #include <segue/core/range.hpp>
 #include <segue/simd/tile.hpp>
 #include <type_traits>
@@ -26,7 +27,7 @@ template <class Key>
 struct KeyRun {
   const Key* keys;
   /// Null if they are the entries from `first_entry` on.
-  const index_t* entries;
+  IndexPointer entries;
   index_t first_entry;
   index_t count;
 

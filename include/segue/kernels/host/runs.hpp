@@ -14,6 +14,8 @@ struct Runs {
   index_t count;
   index_t first_column;
   index_t columns;
+  /// Those of the block, if its pass produces them.
+  const void* rows = nullptr;
 };
 
 /// Writes one row of `columns` states for each run.
@@ -49,7 +51,7 @@ struct RowRuns {
   /// A row wider than a tile takes several passes, each over about this many entries. Passes over all the entries, to
   /// keep some columns of a gathered table in the cache, are slower.
   static constexpr index_t pass_entries = 16;
-  static constexpr int weight = E::weight + (simd::is_pair<Partial> || !Monoid::takes_packs ? 12 : 0);
+  static constexpr int weight = E::weight + (simd::is_pair<Partial> || !reducers::takes_packs<Monoid> ? 12 : 0);
   static constexpr bool is_light = weight <= 4;
   /// Large tiles pay for light work only, and cost compile time.
   static constexpr index_t max_packs = weight >= max_inlined_weight || simd::is_pair<Partial> ? 1
@@ -75,7 +77,8 @@ struct RowRuns {
                                   Partial* to) const {
     // A copy, so that the compiler need not fear that a store has changed it.
     const RowRuns self = *this;
-    if constexpr (is_light && E::rank == 2 && reducers::is_plain<Monoid> && width > 1) {
+    if constexpr (is_light && E::rank == 2 && std::is_base_of_v<reducers::Sum<typename Monoid::Input>, Monoid> &&
+                  width > 1) {
       // Adding light rows is mostly bookkeeping, and in this copy of the loop the compiler knows most of it.
       if (self.grouping.order == nullptr && has_unit_steps(self.data)) return self.loop(runs, at, lanes, to);
     }
@@ -84,7 +87,7 @@ struct RowRuns {
 
   template <int N>
   SEGUE_HOST_INLINE void loop(const Runs runs, Index<E::rank> at, Lanes<width, N> lanes, Partial* to) const {
-    const index_t* const order = grouping.order;
+    const IndexPointer order = grouping.order;
     const bool is_stream = std::is_same_v<E, Strided<value_t<E>, E::rank>> && N > 1 && order == nullptr;
     const index_t end_of_prefetch = is_stream && !prefetches_streams ? 0 : grouping.entries - 2 * far_steps;
     at[0] = 0;
@@ -116,7 +119,7 @@ struct RowRuns {
 
   template <class States, class Values, int N>
   SEGUE_HOST_INLINE void add(States& state, const Values& values, index_t entry, Lanes<width, N> lanes) const {
-    if constexpr (Monoid::takes_packs || width == 1) {
+    if constexpr (reducers::takes_packs<Monoid> || width == 1) {
       SEGUE_UNROLL
       for (int k = 0; k < N; ++k) state[k] = reducers::take(monoid, state[k], values[k], entry);
     } else {
@@ -132,7 +135,7 @@ template <class Monoid>
 struct ElementRuns {
   using Input = typename Monoid::Input;
   using Partial = typename Monoid::Partial;
-  static constexpr int width = Monoid::takes_packs ? reducer_lanes<Monoid> : 1;
+  static constexpr int width = reducers::takes_packs<Monoid> ? reducer_lanes<Monoid> : 1;
   static constexpr index_t buffer_entries = fitting_stack<Input>(larger(width, 8) * block_entries);
   static_assert(buffer_entries >= width * block_entries, "each lane needs room for a whole run");
   /// Runs of a few entries are common, and a branch on their length is mispredicted. Two masked loads cost less.
@@ -143,7 +146,7 @@ struct ElementRuns {
   Monoid monoid;
   /// By position in the grouping, not by entry.
   Source<Input> data;
-  const index_t* order;
+  IndexPointer order;
 
   SEGUE_NOINLINE void operator()(const Runs& runs, Partial* to) const {
     BlockReader<Input, buffer_entries> reader(data);
@@ -172,15 +175,20 @@ struct ElementRuns {
         begin = end;
       }
       combine_lanes<width / 2>(states);
+      // A sum starts from +0, also where its entries fill every lane.
+      if constexpr (reducers::keeps_sums<Monoid>)
+        states[0] = monoid.combine(simd::splat<width>(monoid.identity()), states[0]);
       simd::store_first(to + first, states[0], group);
     }
   }
 
  private:
   SEGUE_HOST_INLINE auto lift(const simd::Pack<Input, width>& pack, index_t position, int count) const {
-    if constexpr (Monoid::is_positional) {
-      return monoid.lift(pack, order != nullptr ? simd::load_first<width>(order + position, count)
-                                                : simd::count_from<width>(position));
+    if constexpr (reducers::is_positional<Monoid>) {
+      if (order == nullptr) return monoid.lift(pack, simd::count_from<width>(position));
+      return monoid.lift(pack, order.is_narrow()
+                                   ? simd::convert<index_t>(simd::load_first<width>(order.narrow() + position, count))
+                                   : simd::load_first<width>(order.wide() + position, count));
     } else {
       return monoid.lift(pack);
     }
@@ -189,7 +197,7 @@ struct ElementRuns {
   /// Up to a pack of entries, and the identity in the other lanes.
   SEGUE_HOST_INLINE State lift_first(const Input* values, index_t position, int count) const {
     const State state = lift(simd::load_first<width>(values, count), position, count);
-    if constexpr (Monoid::starts_at_zero) return state;
+    if constexpr (reducers::keeps_sums<Monoid>) return state;
     return simd::select(simd::first_lanes<width>(count), state, simd::splat<width>(monoid.identity()));
   }
 

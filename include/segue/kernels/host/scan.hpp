@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <segue/functions/reducers.hpp>
-#include <segue/kernels/host/course_reader.hpp>
+#include <segue/kernels/host/evaluator_source.hpp>
+#include <segue/kernels/traversal.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -22,29 +23,33 @@ class HostScan {
   static constexpr index_t buffer_elements = 1024;
 
  public:
-  HostScan(const R& reducer, const Course& course, index_t width, bool is_exclusive, ReadPositions<Input> read,
+  HostScan(const R& reducer, const Traversal& traversal, index_t width, bool is_exclusive, const Source<Input>& data,
            Result* result)
-      : reducer_(reducer), course_(course), width_(width), is_exclusive_(is_exclusive), read_(read), result_(result) {}
+      : reducer_(reducer),
+        traversal_(traversal),
+        width_(width),
+        is_exclusive_(is_exclusive),
+        data_(data),
+        result_(result) {}
 
   SEGUE_NOINLINE void run(HostCall& call, const Label& label) const {
     if (!call.will_run(label)) return;
-    const Grouping& grouping = course_.grouping;
+    const Grouping& grouping = traversal_.grouping;
     const index_t kept = grouping.kept();
     const index_t strips = ceil_div(width_, strip_columns);
-    const Shares windows(kept, smaller(tasks_for(kept, smaller(width_, strip_columns)), larger(max_tasks / strips, 1)));
+    const Split windows(kept, smaller(tasks_for(kept, smaller(width_, strip_columns)), larger(max_tasks / strips, 1)));
     const index_t borders = larger(windows.parts() - 1, 0);
     const Buffer<Total> carries = call.scratch<Total>("scan_carries", borders, width_);
     const auto strip = [&](index_t task) {
       const index_t first = task % strips * strip_columns;
       return Range{first, smaller(strip_columns, width_ - first)};
     };
-    const auto segment_begin_at = [&](index_t position) { return course_.begin(course_.segment_at(position)); };
+    const auto segment_begin_at = [&](index_t position) { return traversal_.begin(traversal_.segment_at(position)); };
 
     call.run_tasks({"scan", "what each window hands on"}, borders * strips, [&](index_t task, int) {
       const index_t window = task / strips;
       const index_t first = segment_begin_at(windows.end(window));
-      add_up({windows.begin(window), windows.end(window) - windows.begin(window)}, first, strip(task),
-             carries.data + window * width_ + strip(task).first);
+      add_up(windows[window], first, strip(task), carries.data + window * width_ + strip(task).first);
     });
     for (index_t window = 1; window < borders; ++window) {
       if (segment_begin_at(windows.end(window)) >= windows.begin(window)) continue;
@@ -53,7 +58,7 @@ class HostScan {
     }
     call.run_tasks(label, windows.parts() * strips, [&](index_t task, int) {
       const index_t window = task / strips;
-      scan_window({windows.begin(window), windows.end(window) - windows.begin(window)}, strip(task),
+      scan_window(windows[window], strip(task),
                   window > 0 ? carries.data + (window - 1) * width_ + strip(task).first : nullptr);
     });
     const auto clear = [&](index_t i) { std::fill_n(result_ + grouping.entry(kept + i) * width_, width_, Result{}); };
@@ -64,6 +69,23 @@ class HostScan {
   Total identity() const { return simd::convert<Total>(reducer_.identity()); }
   Total lift(const Input& value) const { return simd::convert<Total>(reducer_.lift(value)); }
 
+  /// Some columns of the rows at some positions, without gaps.
+  const Input* read(const Range& positions, const Range& columns, Input* buffer) const {
+    const index_t step = traversal_.is_reversed ? -1 : 1;
+    const index_t first = traversal_.forwards(positions.first);
+    const index_t count = positions.count * columns.count;
+    if (columns.count < width_) {
+      for (index_t i = 0; i < positions.count; ++i)
+        data_.evaluate((first + i * step) * width_ + columns.first, columns.count, buffer + i * columns.count);
+      return buffer;
+    }
+    if (!traversal_.is_reversed) return data_.read(first * width_, count, buffer);
+    data_.evaluate((first + 1) * width_ - count, count, buffer);
+    std::reverse(buffer, buffer + count);
+    for (index_t i = 0; i < count && width_ > 1; i += width_) std::reverse(buffer + i, buffer + i + width_);
+    return buffer;
+  }
+
   /// Takes the positions from `first` on, in the blocks that `scan_window` will use.
   SEGUE_NOINLINE void add_up(const Range& positions, index_t first, const Range& columns, Total* carry) const {
     alignas(64) Input buffer[buffer_elements];
@@ -72,7 +94,7 @@ class HostScan {
     for_each_part(positions, buffer_elements / columns.count, [&](const Range& whole) {
       if (whole.end() <= first) return;
       const Range block{larger(whole.first, first), whole.end() - larger(whole.first, first)};
-      advance(totals, read_(block, columns, buffer), block.count, columns.count,
+      advance(totals, read(block, columns, buffer), block.count, columns.count,
               [](index_t, index_t, const Total&, const Total&) {});
     });
     std::copy_n(totals, columns.count, carry);
@@ -84,17 +106,17 @@ class HostScan {
     Total totals[strip_columns];
     std::fill_n(totals, columns.count, identity());
     if (carry != nullptr && !reducers::is_rounded_sum<R>) std::copy_n(carry, columns.count, totals);
-    const bool is_in_place = course_.is_straight() && columns.count == width_;
-    const index_t first_segment = course_.segment_at(positions.first);
+    const bool is_in_place = traversal_.is_straight() && columns.count == width_;
+    const index_t first_segment = traversal_.segment_at(positions.first);
     index_t segment = first_segment;
     for_each_part(positions, buffer_elements / columns.count, [&](const Range& block) {
-      const Input* const values = read_(block, columns, buffer);
+      const Input* const values = read(block, columns, buffer);
       Result* const to = is_in_place ? result_ + block.first * width_ : results;
       const Total* const owed = segment == first_segment ? carry : nullptr;
       segment = is_exclusive_ ? scan_block<true>(block, columns.count, segment, owed, totals, values, to)
                               : scan_block<false>(block, columns.count, segment, owed, totals, values, to);
       for (index_t i = 0; i < block.count && !is_in_place; ++i) {
-        Result* const row = result_ + course_.entry(block.first + i) * width_ + columns.first;
+        Result* const row = result_ + traversal_.entry(block.first + i) * width_ + columns.first;
         for (index_t k = 0; k < columns.count; ++k) row[k] = results[i * columns.count + k];
       }
     });
@@ -106,12 +128,12 @@ class HostScan {
   index_t scan_block(const Range& block, index_t columns, index_t segment, const Total* carry, Total* totals,
                      const Input* values, Result* to) const {
     for (index_t position = block.first;; ++segment, carry = nullptr) {
-      const index_t rows = smaller(course_.begin(segment + 1), block.end()) - position;
+      const index_t rows = smaller(traversal_.begin(segment + 1), block.end()) - position;
       if (reducers::is_rounded_sum<R> && carry != nullptr) {
         scan_with_carry<IsExclusive>(rows, columns, carry, totals, values, to);
       } else {
         advance(totals, values, rows, columns, [&, to](index_t i, index_t, const Total& before, const Total& after) {
-          to[i] = reducer_.finish(IsExclusive ? before : after, 0);
+          to[i] = reducers::finish(reducer_, IsExclusive ? before : after, 0);
         });
       }
       position += rows;
@@ -128,7 +150,7 @@ class HostScan {
                                       Total* __restrict totals, const Input* __restrict values,
                                       Result* __restrict to) const {
     advance(totals, values, rows, columns, [&](index_t i, index_t column, const Total& before, const Total& after) {
-      to[i] = reducer_.finish(reducer_.combine(carry[column], IsExclusive ? before : after), 0);
+      to[i] = reducers::finish(reducer_, reducer_.combine(carry[column], IsExclusive ? before : after), 0);
     });
   }
 
@@ -166,19 +188,19 @@ class HostScan {
   }
 
   R reducer_;
-  Course course_;
+  Traversal traversal_;
   index_t width_;
   bool is_exclusive_;
-  ReadPositions<Input> read_;
+  Source<Input> data_;
   Result* result_;
 };
 
 /// Scans `data`, whose elements in row-major order make rows of `width`.
 template <class R, class E>
 void scan_rows(HostCall& call, const char* name, const R& reducer, const E& data, const Index<E::rank>& extents,
-               const Course& course, index_t width, bool is_exclusive, typename R::Result* result) {
-  const CourseReader reader(data, extents, course, width);
-  HostScan<R>(reducer, course, width, is_exclusive, reader, result).run(call, {name, "fused scan"});
+               const Traversal& traversal, index_t width, bool is_exclusive, typename R::Result* result) {
+  const OrderedSource rows(data, extents, traversal.grouping);
+  HostScan<R>(reducer, traversal, width, is_exclusive, rows.source(), result).run(call, {name, "fused scan"});
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -1,86 +1,73 @@
 #pragma once
 
 #include <algorithm>
-#include <segue/kernels/host/together.hpp>
-#include <segue/kernels/softmax.hpp>
-#include <vector>
+#include <array>
+#include <segue/functions/math.hpp>
+#include <segue/kernels/host/cached_reduction.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
-/// A softmax in one pass: a batch of whole segments goes through every step while it is in the cache.
+/// A softmax as the ending of a pass: a block of whole segments goes through every step while it is in the cache.
 template <class T, bool AreRows>
-class BatchedSoftmax {
+class SoftmaxEnding final : public Ending {
   using Value = compute_t<T>;
 
-  static constexpr index_t batch_elements = 2048;
   static constexpr int lanes = simd::lanes_for<sizeof(Value)>;
 
  public:
-  BatchedSoftmax(const Grouping& grouping, index_t width, ReadPositions<Value> read, T* result)
-      : grouping_(grouping), width_(width), read_(read), result_(result) {}
+  SoftmaxEnding(const Grouping& grouping, index_t width, T* result)
+      : grouping_(grouping), width_(width), result_(result) {}
 
   /// Does nothing, and returns false, if a segment is so long that threads should share it.
-  SEGUE_NOINLINE bool try_run(HostCall& call, const Label& label) const {
+  SEGUE_NOINLINE bool try_run(HostCall& call, const Label& label, const Source<Value>& scores) const {
     if (width_ > strip_columns) return false;
     if (!call.will_run(label)) return true;
-    index_t longest = 0;
-    for (index_t segment = 0; segment < grouping_.segments; ++segment)
-      longest = larger(longest, grouping_.positions(segment).count);
-    if (longest > larger(task_grain / width_, grouping_.entries / 64)) return false;
-
-    const std::vector<Cut> cuts = cut_for_tasks(grouping_, width_);
-    const index_t tasks = std::ssize(cuts) - 1;
-    const index_t rows = larger(longest, smaller(batch_elements / width_, grouping_.entries + grouping_.segments));
-    // A pack may be stored past the end of each buffer.
-    const index_t room = rows * width_ + lanes;
-    const Buffer<Value> buffers = call.scratch<Value>("softmax_batches", smaller(call.workers(), tasks), 3 * room);
-    call.run_tasks(label, tasks, [&](index_t task, int worker) {
-      const Cut* const cut = cuts.data() + task;
-      Value* const own = buffers.data + worker * 3 * room;
-      for (index_t first = cut[0].segment, end = first; first < cut[1].segment; first = end) {
-        while (end < cut[1].segment && end - first < rows && grouping_.begin(end + 1) - grouping_.begin(first) <= rows)
-          ++end;
-        normalise({first, end - first}, own, own + room, own + 2 * room);
-      }
-    });
+    const index_t max_entries = larger(task_grain / width_, grouping_.entries / 64);
+    for (index_t segment = 0; segment < grouping_.segments; ++segment) {
+      if (grouping_.positions(segment).count > max_entries) return false;
+    }
+    const Ending* const self = this;
+    const index_t bytes = width_ * index_t{sizeof(Value)};
+    const std::array row_bytes{bytes, bytes, bytes};
+    Pass{grouping_, width_, {&self, 1}, rows_from(scores, width_), row_bytes, Pass::never_cut}.run(call, label);
     const index_t kept = grouping_.kept();
     const auto clear = [&](index_t i) { std::fill_n(result_ + grouping_.entry(kept + i) * width_, width_, T{}); };
     for_each(call, {label.name, "zeros for dropped entries"}, grouping_.entries - kept, clear, width_);
     return true;
   }
 
- private:
-  void normalise(const Range& segments, Value* terms, Value* of_entries, Value* of_segments) const {
-    const index_t first = grouping_.begin(segments.first);
-    const Range positions{first, grouping_.begin(segments.end()) - first};
-    if (positions.count == 0) return;
+  void take(const Block& block) const override {
+    const index_t first = block.positions.first;
+    if (block.positions.count == 0) return;
+    auto* terms = static_cast<Value*>(block.buffers[0]);
+    auto* const of_entries = static_cast<Value*>(block.buffers[1]);
+    auto* const of_segments = static_cast<Value*>(block.buffers[2]);
     const auto spread = [&]<class R>(const R& reducer, const Value* values) {
-      with_reduction<AreRows, R>(reducer, grouping_, width_, simd::displaced(values, -first * width_),
-                                 simd::displaced(of_segments, -segments.first * width_), [&](const auto& all) {
-                                   all.reduce_share({segments.first, first}, {segments.end(), positions.end()},
-                                                    nullptr);
-                                 });
-      repeat_for_entries(segments, of_segments, of_entries);
+      CachedReduction<R, AreRows ? Entries::rows_in_tiles : Entries::elements>(
+          reducer, grouping_, width_, simd::displaced(of_segments, -block.segments.first * width_))
+          .take({block.segments, block.positions, 0, simd::displaced(values, -first * width_)});
+      repeat_for_entries(block.segments, of_segments, of_entries);
     };
     const auto map = [&]<class Result>(const auto& function, const Value* values, Result* to) {
-      const Index<1> size{positions.count * width_};
+      const Index<1> size{block.positions.count * width_};
       const auto work =
           mapped<Result>(function, Strided<Value, 1>{{}, values, {1}}, Strided<Value, 1>{{}, of_entries, {1}});
       map_range(assignment(work, size, Target<Result, 1>{to, {1}}), 0, size[0]);
     };
 
-    const Value* const scores = read_(positions, {0, width_}, terms);
+    const Value* const scores = simd::displaced(static_cast<const Value*>(block.rows), first * width_);
     spread(reducers::Max<Value>{}, scores);
     map(fn::ExpBelowPeak{}, scores, terms);
     spread(reducers::Sum<Value>{}, terms);
-    if (grouping_.order == nullptr) return map(ShareOfTotal{}, terms, result_ + first * width_);
-    map(ShareOfTotal{}, terms, terms);
-    for (index_t position = first; position < positions.end(); ++position) {
+    if (grouping_.order == nullptr) return map(fn::FractionOfTotal{}, terms, result_ + first * width_);
+    map(fn::FractionOfTotal{}, terms, terms);
+    for (index_t position = first; position < block.positions.end(); ++position) {
       T* const row = result_ + grouping_.order[position] * width_;
       for (index_t k = 0; k < width_; ++k) row[k] = simd::convert<T>(*terms++);
     }
   }
 
+ private:
   /// It stores whole packs, and the next row overwrites what was too much.
   void repeat_for_entries(const Range& segments, const Value* of_segments, Value* to) const {
     for (index_t segment = segments.first; segment < segments.end(); ++segment, of_segments += width_) {
@@ -99,7 +86,6 @@ class BatchedSoftmax {
 
   Grouping grouping_;
   index_t width_;
-  ReadPositions<Value> read_;
   T* result_;
 };
 

@@ -24,10 +24,10 @@ class SortedStretches {
   static constexpr index_t max_stretch_segments = 2 * stretch_entries;
 
  public:
-  SortedStretches(HostCall& call, const Id* ids, index_t count, index_t width, const IndexRule& rule)
-      : call_(&call), ids_(ids), count_(count), width_(width), rule_(&rule) {}
+  SortedStretches(HostCall& call, const Id* ids, index_t count, index_t width, const IndexSpec& spec)
+      : call_(&call), ids_(ids), count_(count), width_(width), spec_(&spec) {}
 
-  /// Whether every stretch has a share of the segments that it can hold. A very long segment or gap breaks that.
+  /// Whether every stretch has no more segments than it can hold. A very long segment or gap breaks that.
   bool are_alike() const {
     if (ids_[0] < 0) return false;
     for (index_t begin = 0; begin < count_; begin += stretch_entries) {
@@ -43,16 +43,16 @@ class SortedStretches {
     const auto fails = [&](index_t begin, index_t end) {
       // Too large for a thread's stack.
       const auto room = std::make_unique_for_overwrite<index_t[]>(max_stretch_segments + 1);
-      // A share has the stretches that begin in it.
+      // A part has the stretches that begin in it.
       index_t stretch = ceil_div(begin, stretch_entries * width_) * stretch_entries;
       while (stretch * width_ < end && try_visit(stretch, room.get(), visit)) stretch += stretch_entries;
       return stretch * width_ < end;
     };
-    if (any_part_fails(*call_, label, count_ * width_, fails)) refuse_source(*rule_, count_, source());
+    if (any_part_fails(*call_, label, count_ * width_, fails)) refuse_source(*spec_, count_, source());
   }
 
  private:
-  index_t segments() const { return rule_->limits[0]; }
+  index_t segments() const { return spec_->limits[0]; }
   Source<Id> source() const { return {ids_, {}}; }
 
   /// How many segments begin before `position`. It is within the segments even for a bad id.
@@ -80,7 +80,7 @@ class SortedStretches {
   const Id* ids_;
   index_t count_;
   index_t width_;
-  const IndexRule* rule_;
+  const IndexSpec* spec_;
 };
 
 }  // namespace segue::detail::inline SEGUE_TARGET

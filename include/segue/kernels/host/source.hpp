@@ -26,6 +26,13 @@ struct Source {
   const T* in_memory = nullptr;
   FunctionRef<void(index_t first, index_t count, T* to)> evaluate;
   bool is_constant = false;
+
+  /// Tells where some elements lie, after putting them in `buffer` if it must.
+  const T* read(index_t first, index_t count, T* buffer) const {
+    if (in_memory != nullptr) return in_memory + first;
+    evaluate(first, count, buffer);
+    return buffer;
+  }
 };
 
 /// One task's view of a source.

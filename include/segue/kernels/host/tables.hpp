@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <cstdint>
 #include <segue/functions/function.hpp>
 #include <segue/kernels/host/cell.hpp>
@@ -32,61 +31,54 @@ template <class R>
 class TableReduction {
   using Input = typename R::Input;
 
-  /// Equal ids would wait for each other's stores, so a small table has this many copies. They take turns.
-  static constexpr index_t copies = 4;
-  static constexpr index_t max_copied_cells = 4096;
+  static constexpr index_t copies = TableLayout::copies;
   /// Past this the copies crowd the first-level cache, and only blocks with many repeats use them.
   static constexpr index_t max_always_copied_cells = 512;
-  static constexpr index_t max_chunks = 64;
-
   static constexpr index_t cells_per_line = larger(1, 64 / sizeof(Cell<R>));
 
  public:
-  TableReduction(HostCall& call, const R& reducer, index_t entries, index_t segments, index_t width)
+  TableReduction(HostCall& call, const R& reducer, Schedule schedule, const ReductionSizes& sizes)
       : call_(&call),
         reducer_(reducer),
-        segments_(segments),
-        width_(width),
-        is_copied_(width == 1 && segments <= max_copied_cells && entries >= 64 * segments),
-        // Whole cache lines, or two tables would share one.
-        copy_cells_(ceil_div((segments + 1) * width, 8) * 8),
-        table_cells_(copy_cells_ * (is_copied_ ? copies : 1)),
-        chunks_(entries, count_chunks(call, entries)),
-        shares_chunks_(!is_copied_ && call.workers() >= 4 * chunks_.parts() &&
-                       tasks_for(entries, width) >= 4 * chunks_.parts() * chunks_.parts()),
-        folds_in_turn_(!is_cached() && index_t{call.workers()} * call.workers() <= chunks_.parts() &&
-                       call.workers() + 1 < chunks_.parts()),
-        tables_(call.scratch<Cell<R>>("tables",
-                                      shares_chunks_   ? 2
-                                      : folds_in_turn_ ? call.workers() + 1
-                                                       : chunks_.parts(),
-                                      table_cells_)) {}
+        schedule_(schedule),
+        segments_(sizes.segments),
+        width_(sizes.width),
+        layout_(sizes),
+        tables_(call.scratch<Cell<R>>("tables", count_tables(), layout_.cells)) {}
 
   /// Tells whether some id was bad, if `looks_for_bad`.
   bool fill(const char* name, const Source<std::uint32_t>& rows, const Source<Input>& values,
             bool looks_for_bad) const {
     std::atomic<bool> has_bad = false;
     const Label label{name, "fused reduction into private tables"};
-    if (shares_chunks_) return fill_by_buckets(label, rows, values) && looks_for_bad;
+    if (schedule_ == Schedule::dealt_tables) return fill_by_buckets(label, rows, values) && looks_for_bad;
+    const bool is_in_turn = schedule_ == Schedule::tables_in_turn;
     const auto fill_table = [&](index_t chunk, int worker) {
-      if (fill_chunk(table_at(folds_in_turn_ && chunk > 0 ? worker + 1 : chunk), chunk, rows, values, looks_for_bad))
-        has_bad = true;
+      Cell<R>* const table = table_at(is_in_turn && chunk > 0 ? worker + 1 : chunk);
+      if (fill_chunk(table, layout_.chunks[chunk], layout_.chunks[chunk], rows, values, looks_for_bad)) has_bad = true;
     };
-    if (folds_in_turn_) {
-      call_->run_in_turn(label, chunks_.parts(), fill_table, [&](index_t chunk, int worker) {
+    if (is_in_turn) {
+      call_->run_in_turn(label, layout_.chunks.parts(), fill_table, [&](index_t chunk, int worker) {
         if (chunk > 0) merge(table_at(0), table_at(worker + 1), segments_ * width_);
       });
     } else {
-      call_->run_tasks(label, chunks_.parts(), fill_table);
+      call_->run_tasks(label, layout_.chunks.parts(), fill_table);
     }
     return has_bad;
   }
 
+  /// For `Schedule::tables`, in place of `fill`: adds the next entries of a chunk, whose values lie in memory.
+  void fill_part(index_t chunk, const Range& part, const Source<std::uint32_t>& rows, const Input* values) const {
+    fill_chunk(table_at(chunk), layout_.chunks[chunk], part, rows, {simd::displaced(values, -part.first * width_), {}},
+               false);
+  }
+
   void fold(const Sink<typename R::Result>& sink) const {
     const index_t cells = segments_ * width_;
-    const index_t unfolded = shares_chunks_ || folds_in_turn_ ? 1 : chunks_.parts();
-    const Shares shares(cells, tasks_for(cells * unfolded));
-    call_->run_shares({"fold", "the private tables, in order"}, shares, [&](index_t begin, index_t end) {
+    const bool is_folded = schedule_ == Schedule::dealt_tables || schedule_ == Schedule::tables_in_turn;
+    const index_t unfolded = is_folded ? 1 : layout_.chunks.parts();
+    const Split split(cells, tasks_for(cells * unfolded));
+    call_->run_parts({"fold", "the private tables, in order"}, split, [&](index_t begin, index_t end) {
       for_each_block(begin, end, sink.capacity, [&](index_t first, index_t count) {
         for (index_t next = 1; next < unfolded; ++next) merge(table_at(0) + first, table_at(next) + first, count);
         write_cells(reducer_, table_at(0) + first, first, count, sink);
@@ -95,69 +87,53 @@ class TableReduction {
   }
 
  private:
-  Cell<R>* table_at(index_t number) const { return tables_.data + number * table_cells_; }
+  index_t count_tables() const {
+    if (schedule_ == Schedule::dealt_tables) return 2;
+    return schedule_ == Schedule::tables_in_turn ? call_->workers() + 1 : layout_.chunks.parts();
+  }
+
+  Cell<R>* table_at(index_t number) const { return tables_.data + number * layout_.cells; }
 
   SEGUE_NOINLINE void merge(Cell<R>* __restrict total, const Cell<R>* __restrict next, index_t count) const {
     for (index_t i = 0; i < count; ++i) total[i].merge(reducer_, next[i]);
-  }
-
-  index_t count_chunks(const HostCall& call, index_t entries) const {
-    const index_t work = entries * width_;
-    // Where the order matters, the sizes alone fix the number of tables.
-    const index_t affordable =
-        smaller(work / larger(3 * table_cells_, task_grain), R::ignores_order ? call.workers() : 8);
-    const index_t cheap = R::ignores_order ? 1 : smaller(work / larger(32 * table_cells_, task_grain), max_chunks);
-    // From a quarter of the most, sharing each chunk would cost more than the idle threads would give.
-    const index_t chunks = cheap >= max_chunks / 4 ? max_chunks : larger(1, larger(affordable, cheap));
-    // A power of two shares out evenly on most machines.
-    return R::ignores_order ? chunks : static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(chunks)));
   }
 
   /// Gives every cell the same operations in the same order as `fill_chunk` and the fold do. Tells whether some id was
   /// bad.
   SEGUE_NOINLINE bool fill_by_buckets(const Label& label, const Source<std::uint32_t>& rows,
                                       const Source<Input>& values) const {
-    const DealtEntries<Input> dealer(*call_, rows, values, segments_, width_, chunks_.end(0));
-    bool has_bad = false;
-    for (index_t chunk = 0; chunk < chunks_.parts(); ++chunk) {
-      Cell<R>* const table = table_at(chunk > 0 ? 1 : 0);
-      const Range entries{chunks_.begin(chunk), chunks_.end(chunk) - chunks_.begin(chunk)};
-      for_each_part(entries, dealer.capacity(), [&](const Range& slice) {
-        has_bad |= dealer.deal(label, slice,
-                               [&](const Range& segments, const std::uint32_t* row, const Input* value, index_t count) {
-                                 const Range cells{segments.first * width_, segments.count * width_};
-                                 if (slice.first == entries.first)
-                                   std::fill_n(table + cells.first, cells.count, Cell<R>::empty(reducer_));
-                                 for (index_t i = 0; i < count; ++i) {
-                                   for (index_t k = 0; k < width_; ++k)
-                                     table[row[i] * width_ + k].add(reducer_, *value++);
-                                 }
-                                 if (chunk > 0 && slice.end() == entries.end())
-                                   merge(table_at(0) + cells.first, table + cells.first, cells.count);
-                               });
-      });
-    }
-    return has_bad;
+    const auto fill_bucket = [&](const DealtBucket<Input>& bucket) {
+      Cell<R>* const table = table_at(bucket.chunk > 0 ? 1 : 0);
+      const Range cells{bucket.table_rows.first * width_, bucket.table_rows.count * width_};
+      if (bucket.begins_chunk) std::fill_n(table + cells.first, cells.count, Cell<R>::empty(reducer_));
+      const Input* value = bucket.values;
+      for (const std::uint32_t row : bucket.rows) {
+        for (index_t k = 0; k < width_; ++k) table[row * width_ + k].add(reducer_, *value++);
+      }
+      if (bucket.chunk > 0 && bucket.ends_chunk) merge(table_at(0) + cells.first, table + cells.first, cells.count);
+    };
+    return deal_entries<Input>(*call_, label, rows, values, segments_, width_, layout_.chunks, fill_bucket);
   }
 
-  SEGUE_NOINLINE bool fill_chunk(Cell<R>* table, index_t chunk, const Source<std::uint32_t>& rows,
-                                 const Source<Input>& values, bool looks_for_bad) const {
+  SEGUE_NOINLINE bool fill_chunk(Cell<R>* table, const Range& chunk, const Range& part,
+                                 const Source<std::uint32_t>& rows, const Source<Input>& values,
+                                 bool looks_for_bad) const {
     const R reducer = reducer_;
-    std::fill_n(table, table_cells_, Cell<R>::empty(reducer));
+    if (part.first == chunk.first) std::fill_n(table, layout_.cells, Cell<R>::empty(reducer));
 
     // The rows of this block and the next, whose cells are fetched meanwhile.
     alignas(64) std::uint32_t row_blocks[2][source_block] = {};
     BlockReader<Input, table_block_elements> value_reader(values);
     const index_t block = table_block_rows(width_);
-    const index_t end = chunks_.end(chunk);
+    const index_t end = chunk.end();
     const auto read_rows = [&](index_t first, std::uint32_t* to) {
       if (first < end) rows.evaluate(first, smaller(block, end - first), to);
     };
     std::uint32_t* row = row_blocks[0];
     std::uint32_t* next_row = row_blocks[1];
-    read_rows(chunks_.begin(chunk), row);
+    read_rows(part.first, row);
     bool has_bad = false;
-    for_each_block(chunks_.begin(chunk), end, block, [&](index_t first, index_t count) {
+    for_each_block(part.first, part.end(), block, [&](index_t first, index_t count) {
       read_rows(first + block, next_row);
       const auto is_spare = [spare = static_cast<std::uint32_t>(segments_)](auto a, auto)
                                 SEGUE_INLINE_LAMBDA { return a == spare; };
@@ -173,15 +149,14 @@ class TableReduction {
       std::swap(row, next_row);
     });
 
-    for (index_t copy = copy_cells_; copy < table_cells_; copy += copy_cells_) merge(table, table + copy, segments_);
+    for (index_t copy = layout_.copy_cells; copy < layout_.cells; copy += layout_.copy_cells)
+      merge(table, table + copy, segments_);
     return has_bad;
   }
 
-  bool is_cached() const { return table_cells_ * index_t{sizeof(Cell<R>)} <= simd::own_cache_bytes; }
-
   SEGUE_HOST_INLINE void add_rows(const R& reducer, Cell<R>* table, const std::uint32_t* row,
                                   const std::uint32_t* next_row, index_t count, const Input* value) const {
-    const bool prefetches = !is_cached();
+    const bool prefetches = !layout_.is_cached;
     const auto loop = [&](const index_t width) SEGUE_INLINE_LAMBDA {
       for (index_t i = 0; i < count; ++i) {
         if (prefetches) {
@@ -228,13 +203,14 @@ class TableReduction {
   template <class Value>
   SEGUE_HOST_INLINE void add_elements(const R& reducer, Cell<R>* __restrict table, const std::uint32_t* __restrict row,
                                       const std::uint32_t* __restrict next_row, index_t count, Value value) const {
-    if (!is_cached()) {
+    if (!layout_.is_cached) {
       for (index_t i = 0; i < count; ++i) {
         simd::prefetch<Cache::second>(table + next_row[i]);
         table[row[i]].add(reducer, value(i));
       }
     } else {
-      const index_t turn = is_copied_ && (segments_ <= max_always_copied_cells || has_repeats(row)) ? copy_cells_ : 0;
+      const index_t turn =
+          layout_.is_copied && (segments_ <= max_always_copied_cells || has_repeats(row)) ? layout_.copy_cells : 0;
       Cell<R>* const copy[copies] = {table, table + turn, table + 2 * turn, table + 3 * turn};
       index_t i = 0;
       for (; i + copies <= count; i += copies) {
@@ -254,17 +230,10 @@ class TableReduction {
 
   HostCall* call_;
   R reducer_;
+  Schedule schedule_;
   index_t segments_;
   index_t width_;
-  bool is_copied_;
-  index_t copy_cells_;
-  index_t table_cells_;
-  Shares chunks_;
-  /// There are far more threads than chunks, so they all work on each chunk.
-  bool shares_chunks_;
-  /// Fresh pages cost as much as folding, so a few workers each reuse one large table, and fold it into the first as
-  /// they go. Many would queue for that.
-  bool folds_in_turn_;
+  TableLayout layout_;
   Buffer<Cell<R>> tables_;
 };
 

@@ -9,35 +9,6 @@
 
 namespace segue::detail {
 
-/// Work of fewer element operations than this is not worth a task, since a launch costs about two microseconds.
-inline constexpr index_t task_grain = 32768;
-/// Enough to balance 64 threads.
-inline constexpr index_t max_tasks = 256;
-
-/// How many tasks some items are worth, if each stands for `cost` element operations.
-constexpr index_t tasks_for(index_t items, index_t cost = 1) {
-  return larger(1, smaller(items / ceil_div(task_grain, larger(cost, 1)), max_tasks));
-}
-
-/// Cuts `[0, count)` into nearly equal parts, at multiples of 64 so that no two tasks share a cache line.
-class Shares {
- public:
-  Shares(index_t count, index_t parts) : count_(count), share_(ceil_div(ceil_div(larger(count, 1), parts), 64) * 64) {}
-
-  static Shares by_work(index_t count, index_t limit = max_tasks) {
-    return {count, smaller(tasks_for(count), larger(limit, 1))};
-  }
-  static Shares by_cost(index_t count, index_t cost) { return {count, tasks_for(count, cost)}; }
-
-  index_t parts() const { return ceil_div(count_, share_); }
-  index_t begin(index_t part) const { return part * share_; }
-  index_t end(index_t part) const { return begin(part) + smaller(share_, count_ - begin(part)); }
-
- private:
-  index_t count_;
-  index_t share_;
-};
-
 /// A call on a host space. Its kernels are tasks that do not know the space, so every host space runs the same code.
 class HostCall : public Call {
  public:
@@ -59,8 +30,8 @@ class HostCall : public Call {
   void run_in_turn(const Label& label, index_t tasks, FunctionRef<void(index_t, int)> task,
                    FunctionRef<void(index_t, int)> commit);
 
-  /// Runs `part(begin, end)` for each share.
-  void run_shares(const Label& label, const Shares& shares, FunctionRef<void(index_t, index_t)> part);
+  /// Runs `part(begin, end)` for each part.
+  void run_parts(const Label& label, const Split& split, FunctionRef<void(index_t, index_t)> part);
 
   // The host throws as soon as a check fails, so nothing is ever pending.
   static void raise_failure() {}
@@ -85,7 +56,7 @@ class HostCall : public Call {
 /// `cost` is how many element operations one call of `f` stands for.
 template <class F>
 void for_each(HostCall& call, const Label& label, index_t count, const F& f, index_t cost = 1) {
-  call.run_shares(label, Shares::by_cost(count, cost), [&](index_t begin, index_t end) {
+  call.run_parts(label, Split::by_cost(count, cost), [&](index_t begin, index_t end) {
     for (index_t i = begin; i < end; ++i) f(i);
   });
 }

@@ -1,0 +1,12 @@
+// The gradient of an elastic energy in plain operators.
+#include "programs/element_energy.hpp"
+
+using namespace bench;
+
+namespace {
+
+Calls element_gradient(const Problem& problem) { return gradient_of(problem, energy_by_operators); }
+
+}  // namespace
+
+int main(int argc, char** argv) { return serve_segue(argc, argv, {{"element_gradient", &element_gradient}}); }

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <segue/ops/elementwise.hpp>
+#include <segue/ops/require.hpp>
+
+namespace segue::detail::inline SEGUE_TARGET {
+
+/// A string literal as a template argument.
+template <std::size_t N>
+struct Tag {
+  char letters[N]{};
+
+  constexpr Tag(const char (&text)[N]) { std::copy_n(text, N, letters); }
+};
+
+namespace fn {
+
+template <Tag VariableName>
+struct Variable : Marker {};
+
+struct StopGradient : Marker {
+  static constexpr Slope slope_kind = Slope::zero;
+};
+
+}  // namespace fn
+}  // namespace segue::detail::inline SEGUE_TARGET
+
+namespace segue::inline SEGUE_TARGET {
+
+/// `x` under a name by which `vjp` can differentiate. It evaluates as `x` does.
+template <detail::Tag Name, class X>
+auto variable(const X& x) {
+  SEGUE_REQUIRE_OPERAND("variable", "x", X)
+  SEGUE_REQUIRE("variable", "x must have floating-point elements to have a gradient",
+                detail::Real<detail::element_t<X>>)
+  {
+    return detail::apply_node<detail::element_t<X>>("variable", detail::fn::Variable<Name>{}, detail::to_node(x));
+  }
+}
+
+/// `e`, which gradients take for a constant.
+template <class E>
+auto stop_gradient(const E& e) {
+  SEGUE_REQUIRE_OPERAND("stop_gradient", "e", E)
+  {
+    return detail::apply_node<detail::element_t<E>>("stop_gradient", detail::fn::StopGradient{}, detail::to_node(e));
+  }
+}
+
+}  // namespace segue::inline SEGUE_TARGET
