@@ -1,9 +1,11 @@
 set(edge_list_examples graph_attention pagerank train_embeddings)
 
 segue_add_programs(segue_example names)
-if(TARGET segue_example_train_gcn)
-  target_link_libraries(segue_example_train_gcn PRIVATE segue::matmul)
-endif()
+foreach(name IN ITEMS train_gcn train_potential)
+  if(TARGET segue_example_${name})
+    target_link_libraries(segue_example_${name} PRIVATE segue::matmul)
+  endif()
+endforeach()
 
 add_custom_target(segue_demo COMMAND ${SEGUE_QUIETLY} $<TARGET_FILE:segue_example_quickstart> USES_TERMINAL VERBATIM)
 
@@ -12,7 +14,7 @@ if(SEGUE_BUILD_TESTS)
     set(arguments)
     if(name IN_LIST edge_list_examples)
       set(arguments "${PROJECT_SOURCE_DIR}/tests/data/communities.tsv")
-    elseif(name STREQUAL elasticity)
+    elseif(name MATCHES "elasticity|train_potential")
       set(arguments 2)
     endif()
     add_test(NAME example.${name} COMMAND ${SEGUE_QUIETLY} $<TARGET_FILE:segue_example_${name}> ${arguments})

@@ -1,4 +1,4 @@
-"""How long compile/ and one example take to compile, with the build's own commands and no compiler cache."""
+"""How long compile/ and two examples take to compile, with the build's own commands and no compiler cache."""
 
 import json
 import os
@@ -20,8 +20,12 @@ COMPARED_WITH = {
     "gathers_64": "gathers_32",
     "residual_24": "residual_12",
 }
-MOST_SECONDS = {"force_loss": 90, "residual_12": 90, "elasticity": 45}
-MOST_BYTES = 3_000_000_000
+MOST_SECONDS_AND_BYTES = {
+    "force_loss": (90, 3_000_000_000),
+    "residual_12": (90, 3_000_000_000),
+    "elasticity": (45, 3_000_000_000),
+    "train_potential": (90, 1_500_000_000),
+}
 MOST_RATIO = {"residual_24": 2.5}
 
 
@@ -60,9 +64,10 @@ def run(options: Options, workers: Workers) -> Report:
 
     def against_target(name: str) -> dict[str, str]:
         target = met = MISSING
-        if name in MOST_SECONDS:
-            target = f"{MOST_SECONDS[name]} s, {megabytes(MOST_BYTES)} MB"
-            met = verdict(seconds[name] <= MOST_SECONDS[name] and peak_bytes[name] <= MOST_BYTES)
+        if name in MOST_SECONDS_AND_BYTES:
+            most_seconds, most_bytes = MOST_SECONDS_AND_BYTES[name]
+            target = f"{most_seconds} s, {megabytes(most_bytes)} MB"
+            met = verdict(seconds[name] <= most_seconds and peak_bytes[name] <= most_bytes)
         elif name in MOST_RATIO and (base := COMPARED_WITH[name]) in seconds:
             target = factor(MOST_RATIO[name])
             met = verdict(seconds[name] <= MOST_RATIO[name] * seconds[base])

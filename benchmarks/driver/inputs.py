@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from driver import citations, fluid, meshes
+from driver import citations, fluid, meshes, molecules
 
 Array = NDArray[Any]
 Distribution = Literal[
@@ -17,6 +17,7 @@ Distribution = Literal[
 ]
 FluidPart = Literal["positions", "i", "j", "potential"]
 MeshPart = Literal["cube.x", "cube.corners", "cube.rest", "cube.volume", "cube.material", "chain.x", "chain.atoms"]
+BatchPart = Literal["batch.x", "batch.i", "batch.j", "batch.cutoff"]
 MatrixPart = Literal[
     "adjacency.rows", "adjacency.columns", "adjacency.values", "words.rows", "words.columns", "words.values"
 ]
@@ -35,9 +36,9 @@ def _untied_normal(random: np.random.Generator, count: int) -> Array:
 
 @dataclass(frozen=True)
 class Recipe:
-    """`limit` bounds the integer distributions from above. It counts keys, atoms, cells, angles or rows."""
+    """`limit` bounds the integer distributions from above. It counts keys, atoms, cells, molecules and so on."""
 
-    distribution: Distribution | FluidPart | MeshPart | MatrixPart
+    distribution: Distribution | FluidPart | MeshPart | BatchPart | MatrixPart
     shape: tuple[int, ...]
     dtype: str
     limit: int = 0
@@ -58,7 +59,7 @@ class Recipe:
             case "untied":
                 values = _untied_normal(random, count)
             case "glorot":
-                values = random.uniform(-1, 1, self.shape) * math.sqrt(6 / sum(self.shape))
+                values = random.uniform(-1, 1, self.shape) * math.sqrt(6 / sum(self.shape[-2:]))
             case "unit":
                 values = random.random(self.shape, dtype=real)
             case "ones":
@@ -84,6 +85,8 @@ class Recipe:
             case name if name in get_args(MeshPart):
                 mesh, part = name.split(".")
                 values = getattr(getattr(meshes, mesh)(self.limit), part)
+            case name if name in get_args(BatchPart):
+                values = getattr(molecules.batch(self.limit), name.removeprefix("batch."))
             case _:
                 matrix, part = self.distribution.split(".")
                 values = getattr(getattr(citations, matrix)(self.limit, count), part)

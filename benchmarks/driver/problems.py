@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from driver import citations, fluid, meshes
+from driver import citations, fluid, meshes, molecules
 from driver.inputs import Inputs, Recipe
 
 Lengths = Literal["sorted", "even", "uneven", "zipf"]
@@ -235,6 +235,25 @@ def gcn_step_sparse(nodes: int, links: int, word_pairs: int, hidden: int, classe
 def gcn_step_dense(nodes: int, links: int, widths: tuple[int, int, int], training: int) -> Problem:
     inputs = {"x": USUAL.normal(nodes, widths[0])} | _gcn(nodes, links, widths, training)
     return Problem("gcn_step", "gcn_step_dense", nodes, inputs)
+
+
+def schnet(operation: str, count: int, gaussians: int, width: int, blocks: int) -> Problem:
+    atoms, pairs, layers = count * molecules.ATOMS, (molecules.pair_count(count),), 4 * blocks + 1
+    inputs = {
+        "x": Recipe("batch.x", (atoms, 3), USUAL.real, count),
+        "i": Recipe("batch.i", pairs, USUAL.index, count),
+        "j": Recipe("batch.j", pairs, USUAL.index, count),
+        "cutoff": Recipe("batch.cutoff", (1,), USUAL.real, count),
+        "species": USUAL.uniform(molecules.SPECIES, atoms),
+        "molecule": USUAL.ascending(count, atoms, "even"),
+        "embeddings": USUAL.normal(molecules.SPECIES, width),
+        "filters": Recipe("glorot", (blocks, gaussians, width), USUAL.real),
+        "matrices": Recipe("glorot", (layers, width, width), USUAL.real),
+        "biases": Recipe("glorot", (layers, width), USUAL.real),
+        "readout": Recipe("glorot", (width,), USUAL.real),
+    }
+    targets = {"target": USUAL.normal(atoms, 3)} if operation == "schnet_step" else {}
+    return Problem("schnet", operation, count, inputs | targets)
 
 
 def matmul(rows: int, inner: int, columns: int) -> Problem:

@@ -1,5 +1,6 @@
 """Whole programs and matrix products beside a plain loop or PyTorch, on one thread and on all."""
 
+import functools
 import itertools
 import math
 import os
@@ -55,7 +56,9 @@ def _programs(shrink: int) -> dict[str, Program]:
     large = problems.gcn_step_dense(nodes, links=10 * nodes, widths=(128, 64, 16), training=nodes // 2)
     entries, groups = 4 * workloads.MILLION // shrink, 40_000 // shrink
     recommender = problems.recommender_step((500_000 // shrink, 32), batch=4096 // shrink, mean_bag=16)
+    schnet = functools.partial(problems.schnet, count=max(32 // shrink, 2), gaussians=32, width=64, blocks=3)
     return {program.problem.program: program for program in programs} | {
+        **{name: Program(schnet(name), 0.7, against_pytorch=True) for name in ("schnet_forces", "schnet_step")},
         "gcn_step_cora": Program(cora, 0.5, against_pytorch=True),
         "gcn_step_large": Program(large, 0.7, against_pytorch=True),
         "five_aggregates": Program(problems.group_summary("five_aggregates", entries, groups), 1.5),

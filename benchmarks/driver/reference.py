@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from driver import order_reference, programs_reference
+from driver import order_reference, programs_reference, schnet_reference
 from driver.inputs import Array, InputFolder
 from driver.problems import Problem
 
@@ -112,6 +112,7 @@ _OPERATIONS: dict[str, Callable[..., list[Array]]] = {
     "segment_matmul": _segment_matmul,
     **order_reference.OPERATIONS,
     **programs_reference.OPERATIONS,
+    **schnet_reference.OPERATIONS,
 }
 
 

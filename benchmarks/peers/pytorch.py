@@ -13,6 +13,7 @@ from peers import (
     pytorch_products,
     pytorch_programs,
     pytorch_recommender,
+    pytorch_schnet,
 )
 from peers.protocol import Call, Calls, Operation, operations_in, serve
 
@@ -38,6 +39,7 @@ if __name__ == "__main__":
         pytorch_programs,
         pytorch_gcn,
         pytorch_recommender,
+        pytorch_schnet,
         pytorch_products,
         pytorch_order,
     )

@@ -7,6 +7,7 @@
 #include <segue/ops/elementwise.hpp>
 #include <segue/ops/gather.hpp>
 #include <segue/ops/generators.hpp>
+#include <segue/ops/iterate.hpp>
 #include <segue/ops/math.hpp>
 #include <segue/ops/matrix.hpp>
 #include <segue/ops/operators.hpp>

@@ -61,19 +61,85 @@ const Owner& Graph::keep(const Key& key, const char* type, const Owner& made) {
   return made_.try_emplace({key.made, key.node.get(), key.tape, type}, key.node, made).first->second.second;
 }
 
-void Graph::demand(Step& step) {
-  if (step.users_++ > 0) return;
-  if (step.may_join_others()) reductions_.push_back(&step);
-  for (const Step::Input& input : step.inputs) demand(*input.step);
-  if (step.is_callback) callbacks_.push_back(&step);
+std::size_t Graph::HashOfMemo::operator()(const Memo& memo) const noexcept {
+  constexpr std::hash<const void*> hash;
+  return hash(std::get<1>(memo)) + 31 * hash(std::get<2>(memo));
 }
 
-void Graph::run_callbacks() {
-  for (Step* callback : callbacks_) {
-    store(*callback);
-    call_->forget();
-    for (const auto& step : steps_) step->is_prepared_ = false;
+void Graph::hand_over(std::span<const Vertex> state, std::span<const Owner> tokens) {
+  for (std::size_t i = 0; i < state.size(); ++i) vertices_[tokens[i].get()] = state[i];
+}
+
+Vertex Graph::handed_to(const Owner& token) const {
+  if (!vertices_.contains(token.get()))
+    throw_error("iterate", "the state that a step is given has no value outside the result of iterate");
+  return vertex_of(token);
+}
+
+void Graph::carry(Step& value, index_t number) {
+  if (stretches_.empty() || stretches_.back().number != number) stretches_.push_back({number, 0, {}});
+  stretches_.back().end = steps_.size();
+  stretches_.back().carried.push_back(&value);
+}
+
+void Graph::demand(Step& step) {
+  for (std::vector<Step*> waiting{&step}; !waiting.empty();) {
+    Step& next = *waiting.back();
+    waiting.pop_back();
+    if (next.users_++ > 0) continue;
+    for (const Step::Input& input : next.inputs) waiting.push_back(input.step);
   }
+}
+
+void Graph::start() {
+  const std::size_t remembered = call_->remembered();
+  std::size_t first = 0;
+  for (const Stretch& stretch : stretches_) {
+    const auto steps = std::span(steps_).first(stretch.end).subspan(std::exchange(first, stretch.end));
+    open_stretch(steps);
+    close_stretch(steps, stretch);
+    if (!call_->forget_unused(remembered)) continue;
+    unprepare();
+    for (Step* step : long_retired_) idle_.emplace(bytes_of(*step), std::move(step->memory_));
+    long_retired_ = std::exchange(retired_, {});
+  }
+  open_stretch(std::span(steps_).subspan(first));
+}
+
+void Graph::open_stretch(std::span<const std::unique_ptr<Step>> steps) {
+  reductions_.clear();
+  for (const auto& step : steps) {
+    if (step->users_ > 0 && step->may_join_others()) reductions_.push_back(step.get());
+  }
+  for (const auto& step : steps) {
+    if (step->users_ == 0 || !step->is_callback) continue;
+    store(*step);
+    call_->forget();
+    unprepare();
+  }
+}
+
+/// What has kernels of its own gains nothing by waiting. Other steps may wait for a later stretch to read them in
+/// blocks, but not for long, as a sum over all the stretches would.
+void Graph::close_stretch(std::span<const std::unique_ptr<Step>> steps, const Stretch& stretch) {
+  constexpr int max_lag = 8;
+  for (const auto& step : steps) {
+    step->stretch_ = &stretch;
+    for (const Step::Input& input : step->inputs) {
+      const Step& read = *input.step;
+      if (!read.is_stored) step->lag_ = std::max(step->lag_, read.lag_ + (read.stretch_ == &stretch ? 0 : 1));
+    }
+  }
+  for (Step* step : stretch.carried) {
+    if (step->users_ > 0) store(*step);
+  }
+  for (const auto& step : steps) {
+    if (step->users_ > 0 && (!step->runs_in_blocks() || step->lag_ >= max_lag)) store(*step);
+  }
+}
+
+void Graph::unprepare() {
+  for (Step* step : std::exchange(prepared_, {})) step->is_prepared_ = false;
 }
 
 void Graph::store(Step& step, std::optional<void*> memory) {
@@ -183,6 +249,7 @@ void Graph::read_in_blocks(Step& step, FunctionRef<void(ReadInOrder)> use) {
 /// Stores all that a step cannot compute a block at a time along with itself.
 void Graph::prepare(Step& step) {
   if (step.is_stored || std::exchange(step.is_prepared_, true)) return;
+  prepared_.push_back(&step);
   for (const Step::Input& input : step.inputs) {
     if (input.is_read_in_blocks && input.step->runs_in_blocks() && input_to_rename(*input.step) == nullptr) {
       prepare(*input.step);
@@ -244,7 +311,9 @@ void Graph::release(Step& step) {
   if (--step.users_ > 0) return;
   if (!step.is_stored) {
     for (const Step::Input& input : step.inputs) release(*input.step);
-  } else if (!step.is_given && !step.is_pinned) {
+  } else if (step.memory_.data != nullptr && step.is_pinned) {
+    retired_.push_back(&step);
+  } else if (step.memory_.data != nullptr) {
     idle_.emplace(bytes_of(step), std::move(step.memory_));
   }
 }

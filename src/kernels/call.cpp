@@ -4,6 +4,10 @@
 namespace segue::detail {
 namespace {
 
+constexpr std::size_t bytes_worth_forgetting = 1 << 18;
+/// Each value lengthens every search, so even a small one counts.
+constexpr std::size_t bytes_for_a_value = bytes_worth_forgetting / 64;
+
 std::string section(const char* title, const std::vector<std::string>& lines) {
   std::string text = std::string(title) + (lines.empty() ? ": none\n" : ":\n");
   for (const std::string& line : lines) text.append("  ").append(line).append("\n");
@@ -36,6 +40,7 @@ bool Call::will_run(const Label& label) {
 Buffer<void> Call::scratch_bytes(const char* label, index_t rows, index_t width, std::size_t element_bytes) {
   const std::size_t bytes = checked_bytes(label, std::array{rows, width}, element_bytes);
   if (bytes == 0) return {};
+  recent_bytes_ += bytes;
   const std::string text = std::string("segue::") + label;
   if (!is_dry_run()) return allocate(text, static_cast<index_t>(bytes));
   trace_->temporaries.push_back(text + ": " + std::to_string(bytes) + " bytes");
@@ -43,18 +48,33 @@ Buffer<void> Call::scratch_bytes(const char* label, index_t rows, index_t width,
 }
 
 void Call::forget() {
-  for (auto& [key, type, value] : memory_) key = {};
+  for (Remembered& entry : memory_) entry.key = {};
+}
+
+bool Call::forget_unused(std::size_t first) {
+  if (recent_bytes_ < bytes_worth_forgetting) return false;
+  catch_up();
+  recent_bytes_ = 0;
+  const auto begin = memory_.begin() + static_cast<std::ptrdiff_t>(first);
+  memory_.erase(std::remove_if(begin, memory_.end(), [](const Remembered& entry) { return !entry.is_recent; }),
+                memory_.end());
+  for (Remembered& entry : memory_) entry.is_recent = false;
+  return true;
 }
 
 const void* Call::find(const Key& key, const char* type) const {
-  for (const auto& [its_key, its_type, value] : memory_) {
-    if (key.address != nullptr && its_key == key && its_type == type) return value.get();
+  for (const Remembered& entry : memory_) {
+    if (key.address == nullptr || entry.key != key || entry.type != type) continue;
+    entry.is_recent = true;
+    return entry.value.get();
   }
   return nullptr;
 }
 
 const void* Call::keep(const Key& key, const char* type, Owner value) {
-  return std::get<Owner>(memory_.emplace_back(key, type, std::move(value))).get();
+  recent_bytes_ += bytes_for_a_value;
+  memory_.push_back({key, type, std::move(value)});
+  return memory_.back().value.get();
 }
 
 }  // namespace segue::detail

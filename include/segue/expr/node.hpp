@@ -25,6 +25,8 @@ struct Slot {
   T operand;
 };
 
+struct Hollow {};
+
 struct OperandsTag;
 
 /// A Hana `Foldable`. As an aggregate it has no constructors to compile, where a gradient has hundreds of node types.
@@ -79,6 +81,9 @@ class Node {
     if constexpr (operand_count > 0) operands_ = Owner::adopting(new Held{{below}...});
   }
 
+  /// A node whose operands have types but no values.
+  explicit Node(Hollow /*hollow*/, Name name) : name_(name), op_{}, shape_{} {}
+
   /// The same operation under another name, or with other static extents.
   template <class OtherShape>
   Node(const Node<Op, T, OtherShape, Below...>& other, Name name)
@@ -101,7 +106,8 @@ class Node {
   Name name() const { return name_; }
   const Op& op() const { return op_; }
   const Held& operands() const { return *static_cast<const Held*>(operands_.get()); }
-  /// The same for all copies of a node, and null for a leaf. It is unique for as long as `identity_owner()` is kept.
+  /// The same for all copies of a node, and null for a leaf or a hollow one. It is unique for as long as
+  /// `identity_owner()` is kept.
   const void* identity() const { return operands_.get(); }
   const Owner& identity_owner() const { return operands_; }
 

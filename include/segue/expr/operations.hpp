@@ -145,6 +145,12 @@ struct Once {
   static constexpr Properties properties{.slope = Slope::bounded, .needs_graph = true};
 };
 
+/// The operand, which the step of a loop with this number hands on. It is stored before any later step runs.
+struct Carry {
+  static constexpr Properties properties{.needs_graph = true};
+  index_t step;
+};
+
 /// One backward pass to the variables `V`. The operands are the expression and its upstream.
 template <class V>
 struct Backward {
@@ -299,7 +305,7 @@ inline constexpr bool is_read_in_blocks<op::Shared<Read::in_blocks, Tapes>> = tr
 
 /// Whether an operation has the value of its first operand.
 template <class Op>
-inline constexpr bool is_marker = std::is_same_v<Op, op::Once>;
+inline constexpr bool is_marker = OneOf<Op, op::Once, op::Carry>;
 template <class F>
 inline constexpr bool is_marker<op::Apply<F>> = std::is_base_of_v<fn::Marker, F>;
 template <class Rule>

@@ -14,6 +14,8 @@ enum class OpKind {
   plan,         ///< The ids of a plan.
   graph_value,  ///< A value of a graph, which hides what lies below it.
   gradient,     ///< One result of a backward pass over a graph.
+  state,        ///< What a step of a loop is given.
+  outcome,      ///< One result of a loop.
   elementwise,
   gather,
   stage,           ///< It is computed once in a call, by kernels of its own.

@@ -4,7 +4,7 @@
 #include <array>
 #include <segue/core/element.hpp>
 #include <segue/core/kokkos.hpp>
-#include <segue/expr/operations.hpp>
+#include <segue/expr/loop.hpp>
 #include <segue/expr/outline.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {

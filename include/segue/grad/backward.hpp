@@ -125,9 +125,10 @@ auto arrivals_through(const N& node, const U& upstream) {
 }
 
 /// A tuple with an `Arrival` for each path to the variables `V`. A path ends at the first node for which `Ends` holds.
+/// A gradient that a step of a loop takes does not go on into the steps before it.
 template <class V, template <class> class Ends, class N, class U>
 auto arrivals(const N& node, const U& upstream) {
-  if constexpr (!reaches<V, N>) {
+  if constexpr (!reaches<V, N> || is_state<op_t<N>>) {
     return hana::make_tuple();
   } else if constexpr (Ends<N>::value) {
     return hana::make_tuple(Arrival<N, U>{&node, upstream});
@@ -145,8 +146,11 @@ void require_shape_of_uses([[maybe_unused]] const char* operation,
                            [[maybe_unused]] std::unordered_set<const void*>& seen) {
   if constexpr (V::template is_target<Op>) {
     require_same_shape(operation, "every use of a variable's name must have one shape", extents, node.extents());
-  } else if constexpr (reaches<V, Node<Op, T, S, Below...>>) {
-    if (!seen.insert(node.identity()).second) return;
+  } else if constexpr (sizeof...(Below) > 0 && reaches<V, Node<Op, T, S, Below...>>) {
+    if (node.identity() == nullptr || !seen.insert(node.identity()).second) return;
+    if constexpr (std::is_same_v<Op, op::Loop>) {
+      for (const auto& turn : turns_of(node)) require_shape_of_uses<V>(operation, turn, extents, seen);
+    }
     [&]<int... I>(std::integer_sequence<int, I...>) {
       (require_shape_of_uses<V>(operation, operand<I>(node), extents, seen), ...);
     }(std::make_integer_sequence<int, static_cast<int>(sizeof...(Below))>{});

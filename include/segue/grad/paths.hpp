@@ -16,8 +16,7 @@ namespace segue::detail::inline SEGUE_TARGET {
 template <Tag... Names>
 struct Named {
   static constexpr int count = sizeof...(Names);
-  /// Whether it is the upstream by which `jvp` differentiates a gradient. Its name begins with a null character.
-  static constexpr bool is_upstream = ((sizeof(Names.letters) > 1 && Names.letters[0] == '\0') && ...);
+  static constexpr bool is_upstream = (is_upstream_name<Names> && ...);
   template <class Op>
   static constexpr bool is_target = OneOf<Op, op::Apply<fn::Variable<Names>>...>;
 };
@@ -46,6 +45,8 @@ const auto& first_use(const N& node) {
   if constexpr (is_variable<V, N>) {
     return node;
   } else {
+    if (node.identity() == nullptr)
+      throw_error("iterate", "with a count of 0, step must still accept k = 0 to show the shapes of its variables");
     return first_use<V>(first_operand_if<Mentions<V>::template Test>(node));
   }
 }
@@ -60,6 +61,8 @@ template <class V, class Op, class T, class S, class... Operands>
 inline constexpr bool reaches<V, Node<Op, T, S, Operands...>> =
     Inexact<T> && Op::properties.slope != Slope::zero &&
     (V::template is_target<Op> || (reaches<V, open_t<Operands>> || ...));
+template <class V, class... Variables, class T, class S>
+inline constexpr bool reaches<V, Node<op::State<Variables...>, T, S>> = (V::template is_target<Variables> || ...);
 
 /// Bit `i` tells whether a gradient flows into a node's operand `i`.
 template <class V, class N>
@@ -184,6 +187,24 @@ struct DisagreesWith {
       std::bool_constant<is_variable<V, N> && !(std::is_same_v<typename N::value_type, typename Use::value_type> &&
                                                 may_be_same<typename N::shape_type, typename Use::shape_type>())>;
 };
+
+/// Finds a loop in whose steps a use of the variable is made of that of an earlier step, or of the first state's.
+template <class V>
+struct RenewsVariable {
+  template <class N>
+  using IsReachedState = std::bool_constant<is_state<op_t<N>> && reaches<V, N>>;
+  template <class N>
+  using IsRenewed = std::bool_constant<is_variable<V, N> && any_node<IsReachedState, N>>;
+
+  template <class N>
+  struct Test : std::false_type {};
+  template <class T, class S, class First, class Sample>
+  struct Test<Node<op::Loop, T, S, First, Sample>> : std::bool_constant<any_node<IsRenewed, open_t<Sample>>> {};
+};
+
+template <class E, Tag... Names>
+inline constexpr bool passes_renewed =
+    (on_path<Named<Names...>, RenewsVariable<Named<Names>>::template Test, E> || ...);
 
 template <class E, Tag... Names>
 inline constexpr bool has_variables = (mentions<Named<Names>, E> && ...);

@@ -104,6 +104,12 @@ auto pull_back(op::Switch state, const W& /*way*/, const U& u, const Y& y) {
   return switched(state.is_on, u, operand<0>(y).shape());
 }
 
+/// A loop's gradient is a loop too, whose state is the upstream.
+template <int I, class W, class U, class Y>
+auto pull_back(op::Carry carry, const W& /*way*/, const U& u, const Y& /*y*/) {
+  return carried(carry.step, W::handed_on(u));
+}
+
 template <int I, int Kept, class W, class U, class Y>
 auto pull_back(op::Reshape<Kept> /*op*/, const W& /*way*/, const U& u, const Y& y) {
   return reshape_node<Kept>(u, operand<0>(y).shape());

@@ -29,6 +29,9 @@
                 !detail::on_path<detail::Named<Names>, detail::IsUsers, detail::node_t<E>>)                           \
   SEGUE_REQUIRE(operation, "complex values have no gradient, and some lie between e and the variable",                \
                 !detail::on_path<detail::Named<Names>, detail::IsComplex, detail::node_t<E>>)                         \
+  SEGUE_REQUIRE(operation,                                                                                            \
+                "a step of iterate makes a variable of this name from its state; give that one another name",         \
+                !detail::passes_renewed<detail::node_t<E>, Names>)                                                    \
   SEGUE_REQUIRE(operation, "a gradient through with_vjp cannot be differentiated again",                              \
                 !detail::on_path<detail::Named<Names>, detail::CallsUsersRule, detail::node_t<E>>)                    \
   SEGUE_REQUIRE(operation, "the gradient of a product cannot be differentiated again",                                \

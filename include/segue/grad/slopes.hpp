@@ -17,6 +17,9 @@ inline constexpr bool has_slope_below<V, Node<Op, T, S, Operands...>> = Op::prop
                                                                         (has_slope_below<V, open_t<Operands>> || ...);
 template <class V, Read How, unsigned Tapes, class T, class S>
 inline constexpr bool has_slope_below<V, Node<op::Shared<How, Tapes>, T, S>> = (Tapes & V::slope_bit) != 0;
+template <class V, class... Variables, class T, class S>
+inline constexpr bool has_slope_below<V, Node<op::State<Variables...>, T, S>> =
+    reaches<V, Node<op::State<Variables...>, T, S>>;
 
 /// How the upstream of the node `N` goes on to its operand `I`.
 template <class V, class N, int I, class Operand = std::remove_cvref_t<decltype(operand<I>(std::declval<N>()))>>

@@ -44,7 +44,10 @@ auto unrounded_gradient(const E& e, const U& upstream) {
 template <Tag Name>
 struct IsMadeOfItself {
   template <class N>
-  using Test = std::bool_constant<is_variable<Named<Name>, N> && reached_operands<Named<Name>, N> != 0>;
+  struct Test : std::false_type {};
+  template <class T, class S, class Value>
+  struct Test<Node<op::Apply<fn::Variable<Name>>, T, S, Value>>
+      : std::bool_constant<reaches<Named<Name>, open_t<Value>> && mentions<Named<Name>, open_t<Value>>> {};
 };
 
 /// A sweep for several variables goes on below each, and would count one that it met again twice.

@@ -34,6 +34,8 @@ struct Builder {
   static constexpr unsigned tapes_of = 0;
   template <class Op>
   static constexpr bool is_variable = false;
+  template <class N>
+  static constexpr bool is_off_innermost_tape = false;
 
   AnyCall* call;
   Graph* graph;
@@ -55,6 +57,8 @@ struct Builder<AnyCall, V, Others...> : Builder<AnyCall, Others...> {
                                        (has_slope_below<Variables, N> ? Variables::slope_bit : 0);
   template <class Op>
   static constexpr bool is_variable = V::template is_target<Op> || Outer::template is_variable<Op>;
+  template <class N>
+  static constexpr bool is_off_innermost_tape = !reaches<Variables, N>;
 
   Tape* tape;
 

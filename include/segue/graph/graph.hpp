@@ -8,6 +8,7 @@
 #include <optional>
 #include <segue/graph/step.hpp>
 #include <segue/kernels/call.hpp>
+#include <span>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -26,7 +27,7 @@ class Tape;
 class Graph {
  public:
   /// What a node can be made into.
-  enum class Made { fused_tree, small_node, tape };
+  enum class Made { fused_tree, small_node, tape, last_state };
 
   struct Key {
     Made made;
@@ -63,18 +64,39 @@ class Graph {
   void enter(const Owner& node, const Owner& small, const Owner& small_identity, MakeStep make_step);
   Vertex vertex_of(const Owner& node) const { return vertices_.at(node.get()); }
 
+  /// Gives the next step of a loop its state, whose leaves have these tokens.
+  void hand_over(std::span<const Vertex> state, std::span<const Owner> tokens);
+  Vertex handed_to(const Owner& token) const;
+  /// Says that the step of a loop with this number hands a value on.
+  void carry(Step& value, index_t number);
+
   /// Says that the call will read a step. All such calls come before any step runs, so that each knows its users.
   void demand(Step& step);
 
-  /// Runs the demanded steps that call a user's code. This comes before anything else runs, so that no callback can
-  /// change an index between its check and its use.
-  void run_callbacks();
+  /// Runs what cannot wait until it is asked for. That is each step of a loop in turn, so that no chain of requests is
+  /// long, and each call of a user's code, so that none can change an index between its check and its use.
+  void start();
 
   /// Computes a step whole, in the caller's `memory` if there is some.
   void store(Step& step, std::optional<void*> memory = {});
   void read_in_blocks(Step& step, FunctionRef<void(ReadInOrder)> use);
 
  private:
+  /// The steps that were made since the last stretch, up to the end of one step of a loop.
+  struct Stretch {
+    index_t number;
+    std::size_t end;
+    std::vector<Step*> carried;
+  };
+
+  using Memo = std::tuple<Made, const void*, const Tape*, const char*>;
+  struct HashOfMemo {
+    std::size_t operator()(const Memo& memo) const noexcept;
+  };
+
+  void open_stretch(std::span<const std::unique_ptr<Step>> steps);
+  void close_stretch(std::span<const std::unique_ptr<Step>> steps, const Stretch& stretch);
+  void unprepare();
   const void* find(const Key& key, const char* type) const;
   const Owner& keep(const Key& key, const char* type, const Owner& made);
   void prepare(Step& step);
@@ -90,14 +112,18 @@ class Graph {
 
   Call* call_;
   std::vector<std::unique_ptr<Step>> steps_;
+  std::vector<Stretch> stretches_;
+  /// Those of the stretch in hand.
   std::vector<Step*> reductions_;
-  /// Each after those that it depends on.
-  std::vector<Step*> callbacks_;
+  std::vector<Step*> prepared_;
   std::unordered_map<const void*, Vertex> vertices_;
   /// The node, and what was made of it.
-  std::map<std::tuple<Made, const void*, const Tape*, const char*>, std::pair<Owner, Owner>> made_;
+  std::unordered_map<Memo, std::pair<Owner, Owner>, HashOfMemo> made_;
   /// By its size in bytes, the memory of steps that have no users left.
   std::multimap<index_t, Buffer<char>> idle_;
+  /// Pinned steps that have no users left: the latest, and those that the call is about to forget.
+  std::vector<Step*> retired_;
+  std::vector<Step*> long_retired_;
 };
 
 }  // namespace segue::detail

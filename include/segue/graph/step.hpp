@@ -131,7 +131,8 @@ class Step final : public SharedValue {
   Place place;
   /// Its memory belongs to the user, or to the step itself.
   bool is_given = false;
-  /// Checks and groupings are remembered by the address of their indices, so whatever those read is never reused.
+  /// Checks and groupings are remembered by the address of their indices, so what those read is not reused until
+  /// they are forgotten.
   bool is_pinned = false;
 
  private:
@@ -142,6 +143,9 @@ class Step final : public SharedValue {
   /// The uses by steps that have still to run, and by the call itself.
   int users_ = 0;
   bool is_prepared_ = false;
+  /// How many steps of a loop its computation would go back through, and the last of those.
+  int lag_ = 0;
+  const void* stretch_ = nullptr;
 };
 
 }  // namespace segue::detail

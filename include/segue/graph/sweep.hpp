@@ -5,13 +5,20 @@
 
 #include <array>
 #include <segue/grad/backward.hpp>
-#include <segue/graph/vertices.hpp>
+#include <segue/graph/parts.hpp>
 #include <tuple>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
+/// Whether a node is a slice of a value of the graph, along an axis that may be long enough for many.
 template <class N>
-using EndsWalk = std::bool_constant<is_shared<op_t<N>> || is_gather<op_t<N>>>;
+inline constexpr bool is_part = false;
+template <int Axis, class T, class S, Read How, unsigned Tapes, class Whole>
+inline constexpr bool is_part<Node<op::Slice<Axis>, T, S, Node<op::Shared<How, Tapes>, T, Whole>>> =
+    Axis == 0 || Whole::static_extent(Axis) == dyn || Whole::static_extent(Axis) > max_short_axis;
+
+template <class N>
+using EndsWalk = std::bool_constant<is_shared<op_t<N>> || is_gather<op_t<N>> || is_part<N>>;
 
 template <class B, class Leaf>
 SEGUE_COLD Vertex sum_of(const B& builder, const Vertex& a, const Vertex& b, Name name,
@@ -32,6 +39,21 @@ void add_to(const B& builder, Vertex& total, const G& gradient) {
 template <class B, class G>
 void add_upstream(const B& builder, VertexId vertex, const G& gradient) {
   if (vertex != VertexId::none) add_to(builder, builder.tape->upstream(vertex), gradient);
+}
+
+template <class B, class T, int Rank, int Axis>
+Vertex add_up_upstream(const void* builder, Parts parts) {
+  return vertex_for_parts<T, Rank, Axis>(static_cast<const B*>(builder)->outer(), std::move(parts));
+}
+
+template <class B, int Axis, class N, class U>
+SEGUE_COLD void add_part(const B& builder, op::Slice<Axis> slice, const N& node, const U& upstream) {
+  const Vertex whole = vertex_of(operand<0>(node));
+  const Vertex term = vertex_for(builder.outer(), upstream);
+  Parts& parts = builder.tape->upstream_in_parts(whole.id, &add_up_upstream<B, element_t<U>, N::rank, Axis>);
+  parts.extents = whole.step->extents;
+  if constexpr (!WayTo<typename B::Variables, N, 0>::marks) parts.start = 0;
+  parts.list.push_back({term, slice.begin});
 }
 
 /// Passes the upstream of a gather on to its table. Another kind of variable `V` may overload it.
@@ -94,6 +116,9 @@ void deliver(const B& builder, const Arrival<First, U>& first, const Arrival<End
   if constexpr (is_shared<op_t<First>>) {
     add_upstream(builder, first.node->op().vertex, first.upstream);
     deliver(builder, rest...);
+  } else if constexpr (is_part<First>) {
+    add_part(builder, first.node->op(), *first.node, first.upstream);
+    deliver(builder, rest...);
   } else {
     std::apply([&](const auto&... alike) { scatter_distinct(builder, first, alike...); },
                std::tuple_cat(if_type<First, true>(rest)...));
@@ -144,7 +169,7 @@ inline constexpr bool is_marked_tensor<Node<op::Apply<fn::MarkZeros>, T, S, Give
 template <class B, class E, class U>
 SEGUE_COLD void start_sweep(const B& builder, const E& e, const U& upstream) {
   const auto root = small_node(builder, e);
-  if constexpr (IsStage<op_t<E>> && is_marked_tensor<U>) {
+  if constexpr (IsStage<op_t<E>> && is_marked_tensor<U> && reaches<typename B::Variables, E>) {
     // A vertex's upstream is stored. Going through the stage at once spares that copy of the user's tensor.
     using Small = decltype(with_small_operands<fusion_of<B, E>>(builder, e, e.operands()));
     const auto& stage =
@@ -165,6 +190,8 @@ Tape& swept_tape(const B& builder, const Node<op::Backward<V>, T, S, E, U>& pass
   if (const auto* known = graph.recall<std::shared_ptr<Tape>>(key)) return **known;
   const auto tape = std::make_shared<Tape>();
   graph.remember(key, tape);
+  // What has been recorded for other gradients serves as the plain value too.
+  graph.remember({key.made, key.node, nullptr}, tape);
   const typename B::template Within<V> inner{builder, tape.get()};
   start_sweep(inner, operand<0>(pass), operand<1>(pass));
   tape->sweep(&inner);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <segue/graph/sweep.hpp>
 #include <tuple>
@@ -31,10 +32,13 @@ auto untangle([[maybe_unused]] AnyCall& call, const N&... nodes) {
     using Roots = std::tuple<decltype(small_node(builder, nodes))...>;
     std::optional<Roots> roots;
     Graph::build([&] {
+      // A gradient of a root that holds a gradient itself repeats that inner sweep, unless it comes first.
+      constexpr index_t deepest = std::max({N::measure.whole.depth...});
+      ((N::measure.whole.depth == deepest ? void(small_node(builder, nodes)) : void()), ...);
       std::apply([&](const auto&... root) { (demand(*builder.graph, root), ...); },
                  roots.emplace(Roots{small_node(builder, nodes)...}));
     });
-    builder.graph->run_callbacks();
+    builder.graph->start();
     return Roots(std::move(roots).value());  // NOLINT(bugprone-unchecked-optional-access)
   } else {
     return std::tie(nodes...);

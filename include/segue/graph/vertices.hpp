@@ -8,6 +8,7 @@
 //
 // A host puts the steps together again, a block at a time. A device cannot, so there every step fuses what is small.
 
+#include <array>
 #include <segue/graph/builder.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
@@ -87,7 +88,7 @@ SEGUE_COLD auto small_node(const B& builder, const N& node) {
   using Op = op_t<N>;
   constexpr bool is_border = has_own_vertex<Op> || B::template is_variable<Op>;
   constexpr bool fuses = may_fuse<When, N> && is_fused<N> && (B::Backend::on_device || !folds_inner_axis<N>);
-  if constexpr (N::operand_count == 0 && !is_shared<Op> && (fuses || How == Read::whole)) {
+  if constexpr (N::operand_count == 0 && !is_shared<Op> && !is_border && (fuses || How == Read::whole)) {
     return node;
   } else if constexpr (N::operand_count == 0 || is_border || !fuses) {
     return shared_node<(fuses ? Read::whole : How), B::template tapes_of<N>>(vertex_for(builder, node), node);
@@ -108,7 +109,7 @@ auto small_operand(const B& builder, const N& below) {
     auto indices = small_node(builder, below);
     for (const Step::Input& input : inputs_of(indices)) input.step->is_pinned = true;
     return indices;
-  } else if constexpr (is_gather<Op>) {
+  } else if constexpr (is_gather<Op> || (std::is_same_v<Op, op::Slice<0>> && B::all_tapes != 0)) {
     // A tape needs each table as a vertex, and a user's may be the whole of the layers below.
     constexpr bool is_light = B::all_tapes == 0 && is_derived<N> && fused_operations<N> <= 4;
     return small_node<Read::whole, (is_light ? Fuse::if_small : Fuse::never)>(builder, below);
@@ -129,12 +130,42 @@ SEGUE_COLD auto with_small_operands(const B& builder, const N& node,
   return Small{node.name(), node.op(), node.shape(), small_operand<When, op_t<N>, I>(builder, in_slot<I>(below))...};
 }
 
+template <class B, std::size_t Parts, class T, class S, class... Below, int... I>
+SEGUE_COLD std::array<Vertex, Parts> vertices_after(const B& builder, const Node<op::Turn<Parts>, T, S, Below...>& turn,
+                                                    std::integer_sequence<int, I...> /*parts*/) {
+  return {vertex_for(builder, operand<I>(turn))...};
+}
+
+/// The vertices of a loop's last state. Its steps are written out, one after another.
+template <class B, class Loop>
+SEGUE_COLD auto last_state(const B& builder, const Loop& loop) {
+  constexpr int count = std::remove_cvref_t<decltype(operand<0>(loop))>::operand_count;
+  constexpr std::make_integer_sequence<int, count> parts;
+  using State = std::array<Vertex, std::size_t{count}>;
+  Graph& graph = *builder.graph;
+  const Graph::Key key{Graph::Made::last_state, loop.identity_owner(), builder.innermost_tape()};
+  if (const auto* known = graph.recall<State>(key)) return *known;
+  State state = vertices_after(builder, operand<0>(loop), parts);
+  for (const auto& turn : turns_of(loop)) {
+    graph.hand_over(state, turn.op().given);
+    state = vertices_after(builder, turn, parts);
+  }
+  graph.remember(key, state);
+  return state;
+}
+
 /// The vertex of a node, which is recorded on every tape whose variables it depends on.
 template <class B, class N>
 SEGUE_COLD Vertex vertex_for(const B& builder, const N& node) {
   Graph& graph = *builder.graph;
   if constexpr (is_shared<op_t<N>>) {
     return vertex_of(node);
+  } else if constexpr (is_state<op_t<N>>) {
+    return graph.handed_to(node.op().token);
+  } else if constexpr (B::template is_off_innermost_tape<N>) {
+    return vertex_for(builder.outer(), node);
+  } else if constexpr (has_kind<op_t<N>, OpKind::outcome>) {
+    return std::get<op_t<N>::part>(last_state(builder, operand<0>(node)));
   } else if constexpr (N::operand_count == 0) {
     return {&step_for<typename B::Backend, N>(graph, builder.call, Owner::of(node))};
   } else if constexpr (has_kind<op_t<N>, OpKind::gradient>) {

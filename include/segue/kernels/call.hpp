@@ -6,7 +6,6 @@
 #include <segue/core/owner.hpp>
 #include <segue/kernels/schedule.hpp>
 #include <string>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -69,6 +68,11 @@ class Call {
   /// Nothing is recalled from before this, since the memory that named it may have changed. The values stay alive.
   void forget();
 
+  std::size_t remembered() const { return memory_.size(); }
+  /// Lets go of the values after the `first` few that have been neither kept nor recalled since it last did so. It may
+  /// have to wait for a device, so it returns false and does nothing while there is little to gain.
+  bool forget_unused(std::size_t first);
+
   /// Says that the output is the user's own memory, which must stay as it is if any check fails.
   void protect_output() { protects_output_ = true; }
   bool protects_output() const { return protects_output_; }
@@ -86,7 +90,16 @@ class Call {
   bool will_run(const Label& label);
 
  private:
+  struct Remembered {
+    Key key;
+    const char* type;
+    Owner value;
+    mutable bool is_recent = true;
+  };
+
   virtual Buffer<void> allocate(const std::string& label, index_t bytes) = 0;
+  /// After this, nothing that has been queued needs a temporary any more.
+  virtual void catch_up() {}
 
   Buffer<void> scratch_bytes(const char* label, index_t rows, index_t width, std::size_t element_bytes);
   const void* find(const Key& key, const char* type) const;
@@ -94,7 +107,9 @@ class Call {
 
   Trace* trace_;
   bool protects_output_ = false;
-  std::vector<std::tuple<Key, const char*, Owner>> memory_;
+  std::vector<Remembered> memory_;
+  /// What has been added since `forget_unused` last did its work, with a fixed size for each value.
+  std::size_t recent_bytes_ = 0;
 };
 
 /// Keys in ascending order, with equal ones in their original order. Keys past `limit` count as `limit`.

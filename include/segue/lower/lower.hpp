@@ -164,6 +164,12 @@ auto lower_op(AnyCall& call, op::Shared<How, Tapes> shared, const N& /*node*/) {
   }
 }
 
+template <class AnyCall, class... Variables, class N>
+auto lower_op(AnyCall& /*call*/, const op::State<Variables...>& /*state*/, const N& /*node*/) {
+  static_assert(never<N>, "segue::iterate: the state that a step is given has no value outside the result of iterate");
+  return Strided<typename N::value_type, N::rank>{};
+}
+
 template <class AnyCall, class N>
 auto lower_op(AnyCall& call, op::Switch state, const N& node) {
   using T = typename N::value_type;

@@ -15,6 +15,10 @@ struct Tag {
   constexpr Tag(const char (&text)[N]) { std::copy_n(text, N, letters); }
 };
 
+/// Whether a name is that of the upstream by which `jvp` differentiates a gradient. It begins with a null character.
+template <Tag Name>
+inline constexpr bool is_upstream_name = sizeof(Name.letters) > 1 && Name.letters[0] == '\0';
+
 namespace fn {
 
 template <Tag VariableName>

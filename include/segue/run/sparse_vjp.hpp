@@ -101,10 +101,19 @@ auto list_node(const Vertex& list, const N& like) {
 template <class List, class B, class N>
 void append(const B& builder, const N& rows) {
   const Vertex next = vertex_for(builder.outer(), rows);
-  Vertex& list = builder.tape->template result<List>();
-  list = list.step == nullptr
-             ? next
-             : vertex_for(builder.outer(), concat_node<0>(sparse_name, list_node(list, rows), list_node(next, rows)));
+  Parts& parts = builder.tape->template result_in_parts<List>();
+  const index_t before = parts.extents[0];
+  parts.list.push_back({next, before});
+  parts.extents = next.step->extents;
+  parts.extents[0] += before;
+}
+
+/// The vertex of all that has been appended to a list of rows like those of `N`.
+template <class List, class N, class B>
+Vertex joined(const B& builder, Tape& tape) {
+  const Parts& parts = tape.result_in_parts<List>();
+  if (parts.list.size() == 1) return parts.list.front().value;
+  return vertex_for_parts<gradient_t<element_t<N>>, N::rank, 0>(builder, parts);
 }
 
 template <Tag Name, class B, BadIndex Policy, class T, class S, class Table, class Indices, class U>
@@ -126,12 +135,12 @@ auto sum_swept(const Runner<Space>& runner, AnyCall& call, const Use& use, const
   const auto builder = new_graph(call);
   Tape* tape = nullptr;
   Graph::build([&] { tape = &swept_tape(builder, pass); });
-  const Vertex indices = tape->result<TouchedIndices>();
-  const Vertex rows = tape->result<TouchedRows>();
-  if (rows.step == nullptr) return sparse_result(runner, use, 0);
+  if (tape->result_in_parts<TouchedRows>().list.empty()) return sparse_result(runner, use, 0);
+  const Vertex indices = joined<TouchedIndices, decltype(arange(0))>(builder, *tape);
+  const Vertex rows = joined<TouchedRows, Use>(builder, *tape);
   builder.graph->demand(*indices.step);
   builder.graph->demand(*rows.step);
-  builder.graph->run_callbacks();
+  builder.graph->start();
   return sum_touched_rows(runner, call, use, list_node(indices, arange(0)), list_node(rows, in_gradient_type(use)));
 }
 

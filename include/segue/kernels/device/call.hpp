@@ -92,7 +92,7 @@ class DeviceCall final : public Call {
     const Findings found = download(instance(), findings());
     if (found.failed_check == Findings::nothing && found.has_met_bad_index == 0) return;
     launch(instance(), {"check", ""}, 1, ClearFindings{findings()});
-    for (Findings::Word number = 0; const auto& [inquiry, is_left_to_kernels] : inquiries_) {
+    for (Findings::Word number = first_inquiry_; const auto& [inquiry, is_left_to_kernels] : inquiries_) {
       if (number <= found.failed_check && (is_left_to_kernels || number == found.failed_check)) inquiry(number);
       ++number;
     }
@@ -152,16 +152,16 @@ class DeviceCall final : public Call {
     using Word = WriteWords::Word;
     const index_t words = ceil_div(static_cast<index_t>(bytes), index_t{sizeof(Word)});
     if (words > sent_words_) {
-      sent_ = scratch<Word>("kernel", words).data;
+      sent_ = scratch<Word>("kernel", words);
       sent_words_ = words;
     }
     for_each_part({0, words}, WriteWords::capacity, [&](const Range& part) {
-      WriteWords write{sent_ + part.first, {}};
+      WriteWords write{sent_.data + part.first, {}};
       const std::size_t done = static_cast<std::size_t>(part.first) * sizeof(Word);
       std::memcpy(write.words.items, static_cast<const char*>(data) + done, std::min(bytes - done, sizeof write.words));
       launch(instance(), {"kernel", ""}, part.count, write);
     });
-    return sent_;
+    return sent_.data;
   }
 
   Buffer<void> allocate(const std::string& label, index_t bytes) override {
@@ -169,11 +169,21 @@ class DeviceCall final : public Call {
     return remember({}, new_bytes(runner_, label, bytes));
   }
 
+  /// An inquiry would read the indices again. A deferred call's memory is only used again later in the same queue.
+  void catch_up() override {
+    if (is_deferred() || is_dry_run()) return;
+    if (inquiries_.empty()) fence(instance());
+    raise_failure();
+    inquiries_.clear();
+    first_inquiry_ = checks_.count;
+  }
+
   const Runner<Space>& runner_;
   CheckLog own_checks_;
   CheckLog& checks_;
   std::vector<std::pair<Inquiry, bool>> inquiries_;
-  WriteWords::Word* sent_ = nullptr;
+  Findings::Word first_inquiry_ = 0;
+  Buffer<WriteWords::Word> sent_;
   index_t sent_words_ = 0;
   bool is_finished_ = false;
 };

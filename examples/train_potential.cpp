@@ -1,0 +1,144 @@
+// train_potential [BLOCKS]: trains SchNet on the energies and forces of small molecules, which it makes itself.
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <iomanip>
+#include <iostream>
+#include <tuple>
+#include <vector>
+
+#include "program.hpp"
+#include "random.hpp"
+#include "schnet.hpp"
+
+namespace {
+
+using examples::Floats;
+using examples::Molecules;
+using examples::SchNet;
+using examples::upload;
+
+constexpr int atoms_per_molecule = 4;
+constexpr int species = 3;
+constexpr float cutoff = 3;
+constexpr sg::index_t gaussians = 16;
+constexpr sg::index_t width = 16;
+constexpr std::uint64_t max_blocks = 100;
+constexpr int molecules_per_batch = 8;
+constexpr int held_out_molecules = 64;
+constexpr int steps = 200;
+constexpr double learning_rate = 0.01;
+constexpr float weight_of_energies = 0.1F;
+
+struct Batch {
+  Molecules molecules;
+  Floats<sg::dyn> energies;
+  Floats<sg::dyn, 3> forces;
+};
+
+/// Each is a shaken tetrahedron of random atoms, which is smaller than the cutoff.
+Molecules make_molecules(examples::Random& random, int count) {
+  std::vector<float> positions;
+  std::vector<int> kinds, molecule, i, j;
+  for (int atom = 0; atom < count * atoms_per_molecule; ++atom) {
+    const int corner = atom % atoms_per_molecule;
+    for (int axis = 1; axis <= 3; ++axis)
+      positions.push_back(static_cast<float>((corner == 0 || corner == axis ? 1 : 0) + random.between(-0.2, 0.2)));
+    kinds.push_back(static_cast<int>(random.below(species)));
+    molecule.push_back(atom / atoms_per_molecule);
+    for (int other = 1; other < atoms_per_molecule; ++other) {
+      i.push_back(atom);
+      j.push_back(atom - corner + (corner + other) % atoms_per_molecule);
+    }
+  }
+  const auto atoms = std::ssize(kinds);
+  const auto plan = [](const std::vector<int>& ids, sg::index_t n) { return sg::unsorted_segments(upload(ids), n); };
+  return {upload(positions, sg::shape(atoms, sg::fixed<3>)), plan(kinds, species), plan(molecule, count),
+          plan(i, atoms), plan(j, atoms)};
+}
+
+/// The truth is Morse's potential, with a bond length that depends on the species.
+Batch make_batch(examples::Random& random, int count) {
+  const Molecules batch = make_molecules(random, count);
+  const auto radii = sg::eval(sg::gather(sg::tensor<float>({0.6F, 0.7F, 0.8F}), batch.species));
+  const auto lengths = sg::eval(sg::gather(radii, batch.i) + sg::gather(radii, batch.j));
+  const auto of_pairs = 0.5F * sg::square(1 - sg::exp(lengths - examples::distances(batch)));
+  const auto energies = sg::segment_sum(sg::segment_sum(of_pairs, batch.i), batch.molecule);
+  const auto [energy_labels, force_labels] = sg::eval(energies, examples::forces_of(energies));
+  return {batch, energy_labels, force_labels};
+}
+
+SchNet make_network(examples::Random& random, sg::index_t blocks) {
+  const auto draw = [&](double limit, const auto&... extents) {
+    return upload(random.values<float>((extents * ...), -limit, limit), sg::shape(extents...));
+  };
+  const double limit = std::sqrt(3.0 / width);
+  const sg::index_t layers = 4 * blocks + 1;
+  return {cutoff,
+          draw(1, sg::index_t{species}, width),
+          draw(limit, blocks, gaussians, width),
+          draw(limit, layers, width, width),
+          draw(0, layers, width),
+          draw(limit, width)};
+}
+
+/// Adam, for one tensor of weights. It sees them as a flat list, so that its kernels serve every rank.
+class Adam {
+ public:
+  explicit Adam(const auto& weights) : values_(flat(weights)), mean_(values_.shape()), mean_square_(values_.shape()) {}
+
+  void learn(const auto& gradient, int step) const {
+    const auto new_mean = 0.9 * mean_ + 0.1 * flat(gradient);
+    const auto new_square = 0.99 * mean_square_ + 0.01 * sg::square(flat(gradient));
+    const auto spread = sg::sqrt(new_square / (1 - std::pow(0.99, step))) + 1e-8;
+    const double rate = learning_rate * (1 - (step - 1.0) / steps) / (1 - std::pow(0.9, step));
+    sg::assign(std::tuple(mean_, mean_square_, values_),
+               std::tuple(new_mean, new_square, values_ - rate * new_mean / spread));
+  }
+
+ private:
+  static Floats<sg::dyn> flat(const auto& tensor) {
+    return sg::wrap(Kokkos::View<float*>(tensor.data(), static_cast<std::size_t>(tensor.size())));
+  }
+
+  Floats<sg::dyn> values_, mean_, mean_square_;
+};
+
+/// The mean squared error of the forces, and a tuple of the gradients of the whole loss.
+auto error_and_gradients(const SchNet& network, const Batch& batch) {
+  const auto energies = network.energies(batch.molecules);
+  const auto force_error = sg::mean(sg::square(examples::forces_of(energies) - batch.forces));
+  const auto loss = force_error + weight_of_energies * sg::mean(sg::square(energies - batch.energies));
+  return std::pair(force_error, SchNet::gradients(loss));
+}
+
+void train_potential(const examples::Arguments& arguments) {
+  examples::require(arguments.size() <= 1, "usage: train_potential [BLOCKS]");
+  const std::uint64_t blocks = arguments.empty() ? 3 : examples::parse_whole("BLOCKS", arguments[0]);
+  examples::require(blocks >= 1 && blocks <= max_blocks, "BLOCKS must be from 1 to " + std::to_string(max_blocks));
+
+  examples::Random random(1);
+  const SchNet network = make_network(random, static_cast<sg::index_t>(blocks));
+  const auto learners = std::apply([](const auto&... each) { return std::vector{Adam(each)...}; }, network.weights());
+  const Batch held_out = make_batch(random, held_out_molecules);
+  const auto report = [&](int step) {
+    const float error = std::sqrt(sg::item(error_and_gradients(network, held_out).first));
+    std::cout << "step " << std::setw(3) << step << "  error of held-out forces " << error << '\n';
+    return error;
+  };
+
+  std::cout << std::fixed << std::setprecision(4);
+  const float first_error = report(0);
+  float error = first_error;
+  for (int step = 1; step <= steps; ++step) {
+    const auto gradients = sg::eval(error_and_gradients(network, make_batch(random, molecules_per_batch)).second);
+    auto learner = learners.begin();
+    std::apply([&](const auto&... gradient) { (learner++->learn(gradient, step), ...); }, gradients);
+    if (step % 50 == 0) error = report(step);
+  }
+  examples::require(error < first_error / 3, "the error of the forces has not fallen to a third");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) { return examples::run(argc, argv, train_potential); }
