@@ -160,6 +160,7 @@ void Graph::store(Step& step, std::optional<void*> memory) {
   if (overwritten == nullptr) give_memory(step, memory);
   std::vector<Step*> wanted = step.may_join_others() ? ready_beside(step) : std::vector<Step*>{};
   if (wanted.empty() && step.kernels.run != nullptr) {
+    for (const Step::Input& input : step.inputs) prepare_for_reading(*input.step);
     step.kernels.run(*call_, step.node.get(), step.place.data);
     return finish(step);
   }
@@ -233,17 +234,14 @@ std::vector<Step*> Graph::ready_beside(Step& reduction) {
   return ready;
 }
 
-void Graph::read_in_blocks(Step& step, FunctionRef<void(ReadInOrder)> use) {
-  if (!step.runs_in_blocks() || step.width() > max_block_width || input_to_rename(step) != nullptr) store(step);
-  if (!step.is_stored) {
-    prepare(step);
-    // These get a kernel of their own, since the reader may skip rows, or read them twice.
-    const std::vector<Step*> kept = worth_keeping({&step});
-    for (Step* output : kept) keep(*output);
-    store_in_one_pass(kept);
-  }
-  const BlockProgram program({&step});
-  use([&](IndexPointer order, index_t first, index_t count, void* to) { program.read(order, first, count, to); });
+/// For a step that a stage will read in blocks, with a kernel of its own.
+void Graph::prepare_for_reading(Step& step) {
+  if (step.width() > max_block_width) store(step);
+  if (step.is_stored) return;
+  // These get a kernel of their own too, since the stage may skip rows, or read them twice.
+  const std::vector<Step*> kept = worth_keeping({&step});
+  for (Step* output : kept) keep(*output);
+  store_in_one_pass(kept);
 }
 
 /// Stores all that a step cannot compute a block at a time along with itself.

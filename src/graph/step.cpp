@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <segue/graph/block_program.hpp>
 #include <segue/graph/graph.hpp>
 #include <utility>
 
@@ -61,7 +62,10 @@ bool Step::try_store_into(void* data) {
   return true;
 }
 
-void Step::read_in_blocks(FunctionRef<void(ReadInOrder)> use) { graph_->read_in_blocks(*this, use); }
+void Step::read_in_blocks(FunctionRef<void(ReadInOrder)> use) {
+  const BlockProgram program({this});
+  use([&](IndexPointer order, index_t first, index_t count, void* to) { program.read(order, first, count, to); });
+}
 
 Footprint Step::footprint() const {
   const auto axes = static_cast<std::size_t>(rank);

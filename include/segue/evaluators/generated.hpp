@@ -115,4 +115,6 @@ struct SegmentIds : Evaluator<index_t, 1> {
   static int join(const Index<1>& /*extents*/) { return 1; }
 };
 
+SEGUE_HOST_INLINE bool has_unit_steps(const SegmentIds& plan) { return plan.ids.is_narrow() && plan.step == 1; }
+
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -39,6 +39,10 @@ struct Properties {
   bool only_adds = false;
   /// Reading all of the result reads all of the operands.
   bool reads_operands_whole = false;
+  /// It does so much work for each element that fusing the operations around it gains little.
+  bool is_heavy = false;
+  /// How many of the first operands a heavy stage reads a block of rows at a time.
+  int operands_in_blocks = 0;
   /// It runs a user's function of unknown cost, which may throw.
   bool calls_user = slope == Slope::unknown;
   /// It has no evaluator, since what it does depends on which of its operands are the same.

@@ -36,6 +36,8 @@ class SharedValue {
   /// Computes all of it, unless that has been done.
   virtual Place stored() = 0;
 
+  virtual bool is_in_memory() const = 0;
+
   /// Computes it straight into row-major memory. Returns false if it is already somewhere else.
   virtual bool try_store_into(void* data) = 0;
 

@@ -79,7 +79,6 @@ class Graph {
 
   /// Computes a step whole, in the caller's `memory` if there is some.
   void store(Step& step, std::optional<void*> memory = {});
-  void read_in_blocks(Step& step, FunctionRef<void(ReadInOrder)> use);
 
  private:
   /// The steps that were made since the last stretch, up to the end of one step of a loop.
@@ -100,6 +99,7 @@ class Graph {
   const void* find(const Key& key, const char* type) const;
   const Owner& keep(const Key& key, const char* type, const Owner& made);
   void prepare(Step& step);
+  void prepare_for_reading(Step& step);
   void give_memory(Step& step, std::optional<void*> memory);
   void store_in_one_pass(const std::vector<Step*>& steps);
   void keep(Step& step);

@@ -96,6 +96,7 @@ class Step final : public SharedValue {
   Step(Graph& graph, const Value& value, Owner small, std::vector<Input> read, const Kernels& functions);
 
   Place stored() override;
+  bool is_in_memory() const override { return is_stored; }
   bool try_store_into(void* data) override;
   void read_in_blocks(FunctionRef<void(ReadInOrder)> use) override;
   Footprint footprint() const override;

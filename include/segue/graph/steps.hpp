@@ -185,6 +185,13 @@ SEGUE_COLD Step& step_for(Graph& graph, Call* call, const Owner& held) {
         graph.add(value, held, inputs_of(node), {.run = &run_whole<AnyCall, N>, .open_tables = &open_tables<N>});
     step.table_chunks = chunks_of_plain_tables(sizes_in_blocks(*static_cast<HostCall*>(call), node));
     return step;
+  } else if constexpr (Op::properties.is_heavy) {
+    // It would ask for a wide row in pieces, and for the rows of a plan one at a time.
+    Inputs inputs = inputs_of(node);
+    for (Step::Input& input : inputs)
+      input.is_read_in_blocks =
+          input.is_read_in_blocks && N::operand_count == 2 && input.step->width() <= block_entries;
+    return graph.add(value, held, std::move(inputs), {.run = &run_whole<AnyCall, N>});
   } else if constexpr (IsStage<Op> || std::is_same_v<Op, op::Unbroadcast>) {
     if constexpr (std::is_same_v<Op, op::Unbroadcast>) {
       if (!sums_repeats(node)) return *step_of(operand<0>(node));

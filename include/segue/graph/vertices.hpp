@@ -26,6 +26,8 @@ SEGUE_COLD Vertex vertex_for(const B& builder, const N& node);
 /// What the rules of gradients make of a small node is several times its size, and is still fused.
 inline constexpr index_t max_fused_operations = 48;
 inline constexpr index_t max_fused_in_gradient = 160;
+/// Enough for weights times gathered rows. Larger kernels cost a deep model more time to compile than they save it.
+inline constexpr index_t max_fused_above_heavy = 3;
 
 template <class N>
 using IsShared = std::bool_constant<is_shared<op_t<N>>>;
@@ -49,8 +51,13 @@ inline constexpr index_t fused_operations<Node<Op, T, S, First, Rest...>> =
             max_fused_in_gradient + 1);
 
 template <class N>
+using IsHeavy = std::bool_constant<op_t<N>::properties.is_heavy>;
+
+template <class B, class N>
 inline constexpr bool is_fused =
-    fused_operations<N> <= (is_derived<N> ? max_fused_in_gradient : max_fused_operations) ||
+    fused_operations<N> <= (is_derived<N>                                    ? max_fused_in_gradient
+                            : any_node<IsHeavy, N> && !B::Backend::on_device ? max_fused_above_heavy
+                                                                             : max_fused_operations) ||
     Text<typename N::value_type>;
 
 /// A reduction along an inner axis regroups the rows.
@@ -76,7 +83,7 @@ inline constexpr bool may_fuse =
 /// What the step of a node does with its operands. In a large tree a small one may have any number of uses.
 template <class B, class N>
 inline constexpr Fuse fusion_of =
-    B::Backend::on_device && !takes_operands_step<op_t<N>> && is_fused<N> ? Fuse::if_cheap : Fuse::never;
+    B::Backend::on_device && !takes_operands_step<op_t<N>> && is_fused<B, N> ? Fuse::if_cheap : Fuse::never;
 
 template <Fuse When, class B, class N, int... I, class... Below>
 SEGUE_COLD auto with_small_operands(const B& builder, const N& node,
@@ -87,7 +94,7 @@ template <Read How = Read::whole, Fuse When = Fuse::if_small, class B, class N>
 SEGUE_COLD auto small_node(const B& builder, const N& node) {
   using Op = op_t<N>;
   constexpr bool is_border = has_own_vertex<Op> || B::template is_variable<Op>;
-  constexpr bool fuses = may_fuse<When, N> && is_fused<N> && (B::Backend::on_device || !folds_inner_axis<N>);
+  constexpr bool fuses = may_fuse<When, N> && is_fused<B, N> && (B::Backend::on_device || !folds_inner_axis<N>);
   if constexpr (N::operand_count == 0 && !is_shared<Op> && !is_border && (fuses || How == Read::whole)) {
     return node;
   } else if constexpr (N::operand_count == 0 || is_border || !fuses) {
@@ -113,6 +120,10 @@ auto small_operand(const B& builder, const N& below) {
     // A tape needs each table as a vertex, and a user's may be the whole of the layers below.
     constexpr bool is_light = B::all_tapes == 0 && is_derived<N> && fused_operations<N> <= 4;
     return small_node<Read::whole, (is_light ? Fuse::if_small : Fuse::never)>(builder, below);
+  } else if constexpr (Op::properties.is_heavy && !op_t<N>::properties.only_moves && !has_kind<op_t<N>, OpKind::plan> &&
+                       !B::Backend::on_device) {
+    return small_node<(I < Op::properties.operands_in_blocks ? Read::in_blocks : Read::whole), Fuse::never>(builder,
+                                                                                                            below);
   } else if constexpr (fuses_operands<B, Op, N::rank - 1>) {
     constexpr bool in_blocks = reduces_in_blocks<Op, N::rank> && !B::Backend::on_device;
     return small_node<(in_blocks ? Read::in_blocks : Read::whole)>(builder, below);

@@ -18,7 +18,7 @@ namespace op {
 /// A `MatrixProduct` whose terms are those of `chain`.
 template <ProductForm Form>
 struct ChainedProduct {
-  static constexpr Properties properties{.kind = OpKind::stage};
+  static constexpr Properties properties = multiplying(OpKind::stage, Form);
   Zeros of_a;
   Zeros of_b;
   bool marks;

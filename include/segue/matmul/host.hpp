@@ -10,6 +10,14 @@ namespace segue::detail::inline SEGUE_TARGET {
 /// Calls `use` with an operand as a `Factor`, which lasts as long as that call.
 template <class N>
 SEGUE_NOINLINE void with_factor(HostCall& call, const N& node, FunctionRef<void(const Factor<element_t<N>>&)> use) {
+  if constexpr (is_read_in_blocks<op_t<N>>) {
+    if (!node.op().value->is_in_memory()) {
+      return node.op().value->read_in_blocks([&](ReadInOrder read) {
+        const auto evaluate = [&](index_t first, index_t count, element_t<N>* to) { read(nullptr, first, count, to); };
+        use({nullptr, {}, {nullptr, evaluate}});
+      });
+    }
+  }
   if constexpr (is_in_memory<decltype(lower(call, node))>) {
     const auto stack = as_strided(with_rank<3>(lower(call, node)));
     use({stack.data, stack.strides, {}});

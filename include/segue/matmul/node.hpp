@@ -6,13 +6,18 @@
 #include <segue/ops/build.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
+
+consteval Properties multiplying(OpKind kind, ProductForm form) {
+  return {.kind = kind, .is_heavy = true, .operands_in_blocks = form == ProductForm::by_rows ? 1 : 2};
+}
+
 namespace op {
 
 /// The operands are `a`, `b` and, if there is a plan, its ids. Without one, no operand or result has an axis of
 /// segments.
 template <ProductForm Form>
 struct MatrixProduct {
-  static constexpr Properties properties{.kind = OpKind::fusable_stage};
+  static constexpr Properties properties = multiplying(OpKind::fusable_stage, Form);
 };
 
 }  // namespace op

@@ -51,6 +51,8 @@ struct RowRuns {
   /// A row wider than a tile takes several passes, each over about this many entries. Passes over all the entries, to
   /// keep some columns of a gathered table in the cache, are slower.
   static constexpr index_t pass_entries = 16;
+  /// The ids and weights of this many entries stay in the cache.
+  static constexpr index_t max_unfetched = index_t{1} << 17;
   static constexpr int weight = E::weight + (simd::is_pair<Partial> || !reducers::takes_packs<Monoid> ? 12 : 0);
   static constexpr bool is_light = weight <= 4;
   /// Large tiles pay for light work only, and cost compile time.
@@ -79,10 +81,30 @@ struct RowRuns {
     const RowRuns self = *this;
     if constexpr (is_light && E::rank == 2 && std::is_base_of_v<reducers::Sum<typename Monoid::Input>, Monoid> &&
                   width > 1) {
-      // Adding light rows is mostly bookkeeping, and in this copy of the loop the compiler knows most of it.
-      if (self.grouping.order == nullptr && has_unit_steps(self.data)) return self.loop(runs, at, lanes, to);
+      // Adding light rows is mostly bookkeeping, and in these copies of the loop the compiler knows most of it.
+      if (has_unit_steps(self.data)) {
+        if constexpr (N == 1) {
+          if (lanes.count() == width && grouping.entries <= max_unfetched) return self.add_packs(runs, at, to);
+        }
+        if (self.grouping.order == nullptr) return self.loop(runs, at, lanes, to);
+      }
     }
     self.loop(runs, at, lanes, to);
+  }
+
+  /// For rows of exactly one pack. The loop is so short that the processor itself looks far enough ahead.
+  SEGUE_HOST_INLINE void add_packs(const Runs runs, Index<E::rank> at, Partial* to) const {
+    constexpr Lanes<width, 1> lanes;
+    at[0] = 0;
+    index_t position = runs.bounds[0];
+    for (index_t run = 1; run <= runs.count; ++run, to += runs.columns) {
+      auto state = simd::splat_tile(monoid.identity(), lanes);
+      for (const index_t end = runs.bounds[run]; position < end; ++position) {
+        const index_t entry = grouping.entry(position);
+        add(state, data.template load<last>(moved<0>(at, entry), lanes), entry, lanes);
+      }
+      simd::store_tile(to, state, lanes);
+    }
   }
 
   template <int N>
