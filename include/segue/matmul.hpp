@@ -1,7 +1,7 @@
 // Matrix products. They need the target segue::matmul, which brings Eigen, and cuBLAS if Kokkos has CUDA.
 #pragma once
 
-#include <segue/matmul/gradient.hpp>
+#include <segue/matmul/row_steps.hpp>
 #include <segue/segue.hpp>
 
 #include <segue/ops/require.hpp>

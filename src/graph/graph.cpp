@@ -261,7 +261,6 @@ void Graph::prepare(Step& step) {
 /// Of the steps that are computed along with those `wanted`, those that a later kernel needs too and that cost too much
 /// to compute again. So no kernel repeats more than a bounded amount of work for each of its inputs.
 std::vector<Step*> Graph::worth_keeping(const std::vector<Step*>& wanted) {
-  constexpr index_t max_repeated_cost = 24;
   struct Account {
     int uses = 0;
     index_t cost = 1;
@@ -307,6 +306,7 @@ void Graph::finish(Step& step) {
 
 void Graph::release(Step& step) {
   if (--step.users_ > 0) return;
+  step.evaluator = {};
   if (!step.is_stored) {
     for (const Step::Input& input : step.inputs) release(*input.step);
   } else if (step.memory_.data != nullptr && step.is_pinned) {

@@ -46,9 +46,9 @@ Step::Step(Graph& graph, const Value& value, Owner small, std::vector<Input> rea
     // An operand that broadcasts along the rows is small, and every block reads all of it.
     const bool has_same_rows = input.step->rank >= (is_elementwise ? rank : 1) && input.step->rows() == rows();
     input.is_read_in_blocks =
-        runs_in_blocks() ? has_same_rows && kernels.lower == nullptr : input.is_read_in_blocks && value.is_stage;
+        runs_in_blocks() && kernels.lower == nullptr ? has_same_rows : input.is_read_in_blocks && value.is_stage;
   }
-  is_by_columns = suits_columns(*this);
+  is_by_columns = suits_columns(*this) && !(value.is_stage && kernels.lower != nullptr);
 }
 
 Place Step::stored() {

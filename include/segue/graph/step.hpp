@@ -20,6 +20,9 @@ struct Grouping;
 /// A reduction reads a wider row in several strips, each of which would compute all of it. So it is stored first.
 inline constexpr index_t max_block_width = Sink<char>::capacity / 2;
 
+/// The most work for one element that a graph would rather repeat than store, in units of one addition.
+inline constexpr index_t max_repeated_cost = 24;
+
 /// Some rows of a step: those from `first` on, or with an `order` those that it lists from `first` on.
 struct RowBlock {
   index_t first;
@@ -77,7 +80,7 @@ class Step final : public SharedValue {
     /// For a step that only moves the elements of each row. It finds them in the block of its input, if strides can.
     std::optional<Place> (*view)(const void* node, const Place& input) = nullptr;
     /// For a step that reads its inputs anywhere, as a gather does. It checks the indices, and gives the evaluator that
-    /// `run_block` takes in place of the node.
+    /// `run_block` takes in place of the node. Only a stage can have this and still take some input in blocks.
     Owner (*lower)(Call& call, const void* node) = nullptr;
     /// For a reduction of blocks. It checks the ids, sets `grouping` from them, and gives an ending that fills `to`.
     Ending& (*end_pass)(Call& call, const void* node, Grouping& grouping, void* to) = nullptr;

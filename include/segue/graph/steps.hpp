@@ -191,7 +191,10 @@ SEGUE_COLD Step& step_for(Graph& graph, Call* call, const Owner& held) {
     for (Step::Input& input : inputs)
       input.is_read_in_blocks =
           input.is_read_in_blocks && N::operand_count == 2 && input.step->width() <= block_entries;
-    return graph.add(value, held, std::move(inputs), {.run = &run_whole<AnyCall, N>});
+    Step::Kernels kernels{.run = &run_whole<AnyCall, N>};
+    if constexpr (requires { kernels_for_rows(node); }) kernels = kernels_for_rows(node).value_or(kernels);
+    value.cost += max_repeated_cost;
+    return graph.add(value, held, std::move(inputs), kernels);
   } else if constexpr (IsStage<Op> || std::is_same_v<Op, op::Unbroadcast>) {
     if constexpr (std::is_same_v<Op, op::Unbroadcast>) {
       if (!sums_repeats(node)) return *step_of(operand<0>(node));

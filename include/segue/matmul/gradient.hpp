@@ -175,8 +175,8 @@ void run_stage(AnyCall& call, op::ChainedProduct<Form> product, const N& node, e
                                     }));
   if (!store_product(call, plain, product.marks, result) || node.size() == 0) return;
   const ProductSizes sizes = sizes_of(plain.op(), plain);
-  auto a = lower(call, operand<0>(node));
-  auto b = with_rank<(Form == ProductForm::by_rows ? 3 : 2)>(lower(call, operand<1>(node)));
+  auto a = simplest(lower(call, operand<0>(node)));
+  auto b = simplest(with_rank<(Form == ProductForm::by_rows ? 3 : 2)>(lower(call, operand<1>(node))));
   for_each(call, {"mend", "finds the terms of a product's gradient that take no part"}, node.size() / sizes.b_width,
            MendRow<Form, decltype(a), decltype(b)>{product, sizes, a, b, result}, sizes.a_width + sizes.b_width);
 }

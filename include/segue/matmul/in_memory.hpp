@@ -41,4 +41,14 @@ Strided<value_t<Inner>, Inner::rank> as_strided(const Sliced<Cut, Inner>& part) 
   return result;
 }
 
+/// An evaluator of the same elements, whose type says as little as it can, so that more kernels are shared.
+template <class E>
+auto simplest(const E& evaluator) {
+  if constexpr (is_in_memory<E>) {
+    return as_strided(evaluator);
+  } else {
+    return evaluator;
+  }
+}
+
 }  // namespace segue::detail::inline SEGUE_TARGET
