@@ -21,11 +21,6 @@ struct Molecules {
   sg::Segments<> i, j;
 };
 
-inline auto distances(const Molecules& batch) {
-  const auto x = sg::variable<"x">(batch.positions);
-  return sg::norm(sg::gather(x, batch.j) - sg::gather(x, batch.i));
-}
-
 /// Falls smoothly from 1 to 0 at the cutoff.
 auto cosine_cutoff(const auto& r, float cutoff) { return 0.5F * (sg::cos(std::numbers::pi_v<float> / cutoff * r) + 1); }
 
@@ -56,7 +51,8 @@ struct SchNet {
       return sg::matmul(h, sg::select<0>(w, layer)) + sg::select<0>(b, layer);
     };
 
-    const auto r = sg::expand_dims<1>(distances(batch));
+    const auto x = sg::variable<"x">(batch.positions);
+    const auto r = sg::expand_dims<1>(sg::norm(sg::gather(x, batch.j) - sg::gather(x, batch.i)));
     const float spacing = cutoff / static_cast<float>(filters.extent(1) - 1);
     const auto gaussians = sg::exp(-0.5F * sg::square(r / spacing - sg::arange<float>(filters.extent(1))));
     const auto fade = cosine_cutoff(r, cutoff);

@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <iomanip>
 #include <iostream>
+#include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "program.hpp"
@@ -13,6 +15,7 @@
 
 namespace {
 
+using examples::at;
 using examples::Floats;
 using examples::Molecules;
 using examples::SchNet;
@@ -36,36 +39,42 @@ struct Batch {
   Floats<sg::dyn, 3> forces;
 };
 
-/// Each is a shaken tetrahedron of random atoms, which is smaller than the cutoff.
-Molecules make_molecules(examples::Random& random, int count) {
-  std::vector<float> positions;
-  std::vector<int> kinds, molecule, i, j;
-  for (int atom = 0; atom < count * atoms_per_molecule; ++atom) {
-    const int corner = atom % atoms_per_molecule;
-    for (int axis = 1; axis <= 3; ++axis)
-      positions.push_back(static_cast<float>((corner == 0 || corner == axis ? 1 : 0) + random.between(-0.2, 0.2)));
-    kinds.push_back(static_cast<int>(random.below(species)));
-    molecule.push_back(atom / atoms_per_molecule);
-    for (int other = 1; other < atoms_per_molecule; ++other) {
-      i.push_back(atom);
-      j.push_back(atom - corner + (corner + other) % atoms_per_molecule);
-    }
-  }
-  const auto atoms = std::ssize(kinds);
-  const auto plan = [](const std::vector<int>& ids, sg::index_t n) { return sg::unsorted_segments(upload(ids), n); };
-  return {upload(positions, sg::shape(atoms, sg::fixed<3>)), plan(kinds, species), plan(molecule, count),
-          plan(i, atoms), plan(j, atoms)};
+/// The truth: Morse's potential, with a bond length that depends on the species. Gives the energy and its slope.
+std::pair<double, double> morse(double r, int first_kind, int second_kind) {
+  const double decay = std::exp(1.2 + 0.1 * (first_kind + second_kind) - r);
+  return {(1 - decay) * (1 - decay), 2 * (1 - decay) * decay};
 }
 
-/// The truth is Morse's potential, with a bond length that depends on the species.
+/// Each molecule is a shaken tetrahedron of random atoms, which is smaller than the cutoff.
 Batch make_batch(examples::Random& random, int count) {
-  const Molecules batch = make_molecules(random, count);
-  const auto radii = sg::eval(sg::gather(sg::tensor<float>({0.6F, 0.7F, 0.8F}), batch.species));
-  const auto lengths = sg::eval(sg::gather(radii, batch.i) + sg::gather(radii, batch.j));
-  const auto of_pairs = 0.5F * sg::square(1 - sg::exp(lengths - examples::distances(batch)));
-  const auto energies = sg::segment_sum(sg::segment_sum(of_pairs, batch.i), batch.molecule);
-  const auto [energy_labels, force_labels] = sg::eval(energies, examples::forces_of(energies));
-  return {batch, energy_labels, force_labels};
+  const int atoms = count * atoms_per_molecule;
+  std::vector<float> x, energies(static_cast<std::size_t>(count)), forces(3 * static_cast<std::size_t>(atoms));
+  std::vector<int> kinds, molecule, i, j;
+  for (int atom = 0; atom < atoms; ++atom) {
+    const int corner = atom % atoms_per_molecule;
+    for (int axis = 1; axis <= 3; ++axis)
+      x.push_back(static_cast<float>((corner == 0 || corner == axis ? 1 : 0) + random.between(-0.2, 0.2)));
+    kinds.push_back(static_cast<int>(random.below(species)));
+    molecule.push_back(atom / atoms_per_molecule);
+  }
+  for (int a = 0; a < atoms; ++a) {
+    const int first = a - a % atoms_per_molecule;
+    for (int b = first; b < first + atoms_per_molecule; ++b) {
+      if (a == b) continue;
+      i.push_back(a);
+      j.push_back(b);
+      const auto d = [&](int axis) -> double { return at(x, 3 * b + axis) - at(x, 3 * a + axis); };
+      const double r = std::hypot(d(0), d(1), d(2));
+      const auto [energy, slope] = morse(r, at(kinds, a), at(kinds, b));
+      at(energies, at(molecule, a)) += static_cast<float>(energy / 2);
+      for (int axis = 0; axis < 3; ++axis) at(forces, 3 * a + axis) += static_cast<float>(slope * d(axis) / r);
+    }
+  }
+  const auto plan = [](const std::vector<int>& ids, int n) { return sg::unsorted_segments(upload(ids), n); };
+  const auto vectors = sg::shape(atoms, sg::fixed<3>);
+  return {{upload(x, vectors), plan(kinds, species), plan(molecule, count), plan(i, atoms), plan(j, atoms)},
+          upload(energies),
+          upload(forces, vectors)};
 }
 
 SchNet make_network(examples::Random& random, sg::index_t blocks) {
@@ -104,12 +113,12 @@ class Adam {
   Floats<sg::dyn> values_, mean_, mean_square_;
 };
 
-/// The mean squared error of the forces, and a tuple of the gradients of the whole loss.
-auto error_and_gradients(const SchNet& network, const Batch& batch) {
+/// A tuple of the mean squared error of the forces, and of the gradients of the whole loss.
+auto assess(const SchNet& network, const Batch& batch) {
   const auto energies = network.energies(batch.molecules);
   const auto force_error = sg::mean(sg::square(examples::forces_of(energies) - batch.forces));
   const auto loss = force_error + weight_of_energies * sg::mean(sg::square(energies - batch.energies));
-  return std::pair(force_error, SchNet::gradients(loss));
+  return sg::eval(force_error, SchNet::gradients(loss));
 }
 
 void train_potential(const examples::Arguments& arguments) {
@@ -122,7 +131,7 @@ void train_potential(const examples::Arguments& arguments) {
   const auto learners = std::apply([](const auto&... each) { return std::vector{Adam(each)...}; }, network.weights());
   const Batch held_out = make_batch(random, held_out_molecules);
   const auto report = [&](int step) {
-    const float error = std::sqrt(sg::item(error_and_gradients(network, held_out).first));
+    const float error = std::sqrt(sg::item(std::get<0>(assess(network, held_out))));
     std::cout << "step " << std::setw(3) << step << "  error of held-out forces " << error << '\n';
     return error;
   };
@@ -131,9 +140,9 @@ void train_potential(const examples::Arguments& arguments) {
   const float first_error = report(0);
   float error = first_error;
   for (int step = 1; step <= steps; ++step) {
-    const auto gradients = sg::eval(error_and_gradients(network, make_batch(random, molecules_per_batch)).second);
     auto learner = learners.begin();
-    std::apply([&](const auto&... gradient) { (learner++->learn(gradient, step), ...); }, gradients);
+    std::apply([&](const auto& /*error*/, const auto&... gradient) { (learner++->learn(gradient, step), ...); },
+               assess(network, make_batch(random, molecules_per_batch)));
     if (step % 50 == 0) error = report(step);
   }
   examples::require(error < first_error / 3, "the error of the forces has not fallen to a third");

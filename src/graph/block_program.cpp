@@ -44,6 +44,11 @@ index_t rows_in_block(const Step& step) {
   return step.is_by_columns ? larger(2 * block_elements / width / lanes, 1) * lanes : block_elements / width;
 }
 
+/// Whether a step has wide rows in memory, one after another.
+bool is_stream(const Step& step) {
+  return step.is_stored && !step.is_by_columns && step.place.strides[0] == step.width();
+}
+
 void list_unstored(Step& step, std::unordered_set<const Step*>& seen, std::vector<Step*>& steps) {
   if (step.is_stored || !seen.insert(&step).second) return;
   for (const Step::Input& input : step.inputs) list_unstored(*input.step, seen, steps);
@@ -79,6 +84,7 @@ BlockProgram::BlockProgram(const std::vector<Step*>& outputs) {
   for (const Instruction& instruction : instructions_) {
     rows = smaller(rows, rows_in_block(*instruction.step));
     work_ += instruction.step->width() * instruction.step->cost;
+    if (is_stream(*instruction.step)) streams_.push_back(instruction.step);
     for (const int input : instruction.inputs) {
       if (input < 0) continue;
       Instruction& read = instructions_[static_cast<std::size_t>(input)];
@@ -164,11 +170,27 @@ void BlockProgram::compute(const RowBlock& rows, Workspace& workspace) const {
   });
 }
 
+/// Each instruction asks for a part of the next block of the stored inputs, so that it arrives while this one is
+/// computed. A processor's own prefetcher stops at the end of each page, and rests while other steps run.
+void BlockProgram::fetch_ahead(const RowBlock& rows, std::size_t number) const {
+  const auto block_rows = static_cast<std::size_t>(rows.count);
+  for (const Step* step : streams_) {
+    if (rows.first + 2 * rows.count > step->rows()) continue;
+    const std::size_t row_bytes = static_cast<std::size_t>(step->width()) * step->element_bytes;
+    const std::size_t part = (block_rows * row_bytes / line_bytes / instructions_.size() + 1) * line_bytes;
+    const auto* const next =
+        static_cast<const std::byte*>(step->place.data) + static_cast<std::size_t>(rows.first + rows.count) * row_bytes;
+    for (std::size_t at = number * part; at < std::min((number + 1) * part, block_rows * row_bytes); at += line_bytes)
+      __builtin_prefetch(next + at, 0, 2);
+  }
+}
+
 /// `done` is the number of rows that the targets have already been given.
 void BlockProgram::compute_block(const RowBlock& rows, index_t done, Workspace& workspace) const {
   BlockInputs inputs{workspace.inputs.data()};
   for (std::size_t number = 0; const Instruction& instruction : instructions_) {
     const Step& step = *instruction.step;
+    if (rows.order == nullptr) fetch_ahead(rows, number);
     Place& place = workspace.places[number];
     const bool may_view = !step.is_stored && step.kernels.view != nullptr && instruction.output < 0;
     const auto view = may_view ? step.kernels.view(step.node.get(), *inputs.inputs->place) : std::nullopt;

@@ -31,7 +31,13 @@ bool may_share_pass(const Step& a, const Step& b) {
 
 Step& Graph::add(const Step::Value& value, const Owner& node, std::vector<Step::Input> inputs,
                  const Step::Kernels& kernels) {
-  return *steps_.emplace_back(std::make_unique<Step>(*this, value, node, std::move(inputs), kernels));
+  if (value.is_heavy) heavy_rows_.insert(value.extents.front());
+  Step* another = nullptr;
+  // A second derivative makes each slope of the first again.
+  Step*& step = value.transcendental != nullptr ? functions_[{value.transcendental, inputs.front().step}] : another;
+  if (step == nullptr)
+    step = steps_.emplace_back(std::make_unique<Step>(*this, value, node, std::move(inputs), kernels)).get();
+  return *step;
 }
 
 Step& Graph::add_given(const Step::Value& value, const Owner& owner, const void* data, Extents strides) {
@@ -260,7 +266,10 @@ void Graph::prepare(Step& step) {
 
 /// Of the steps that are computed along with those `wanted`, those that a later kernel needs too and that cost too much
 /// to compute again. So no kernel repeats more than a bounded amount of work for each of its inputs.
-std::vector<Step*> Graph::worth_keeping(const std::vector<Step*>& wanted) {
+///
+/// Beside a matrix product, whose rows are stored anyway, memory need not be spared. So more is kept there.
+std::vector<Step*> Graph::worth_keeping(const std::vector<Step*>& wanted) const {
+  constexpr index_t max_repeated_in_narrow_rows = 4;
   struct Account {
     int uses = 0;
     index_t cost = 1;
@@ -273,9 +282,12 @@ std::vector<Step*> Graph::worth_keeping(const std::vector<Step*>& wanted) {
   }
   std::vector<Step*> kept;
   for (Step* step : steps) {
-    index_t cost = step->cost;
+    const bool has_room = heavy_rows_.contains(step->rows());
+    const index_t limit =
+        has_room && step->width() <= max_narrow_axis ? max_repeated_in_narrow_rows : max_repeated_cost;
+    index_t cost = step->cost + (has_room && step->is_transcendental ? max_repeated_cost : 0);
     for (const Step::Input& input : step->inputs) cost += input.is_read_in_blocks ? accounts[input.step].cost : 0;
-    const bool is_kept = cost > max_repeated_cost && step->users_ > accounts[step].uses;
+    const bool is_kept = cost > limit && step->users_ > accounts[step].uses;
     if (is_kept) kept.push_back(step);
     accounts[step].cost = is_kept ? 1 : smaller(cost, max_repeated_cost + 1);
   }

@@ -37,6 +37,7 @@ Step::Step(Graph& graph, const Value& value, Owner small, std::vector<Input> rea
       is_elementwise(value.is_elementwise),
       is_callback(value.is_callback),
       is_reshape(value.is_reshape),
+      is_transcendental(value.transcendental != nullptr),
       inputs(std::move(read)),
       node(std::move(small)),
       kernels(functions),

@@ -155,6 +155,7 @@ struct Carry {
 template <class V>
 struct Backward {
   static constexpr Properties properties{.needs_graph = true};
+  using variables = V;
 };
 
 /// The gradient for one variable, of those that its operand, a backward pass, gives.
@@ -302,6 +303,11 @@ template <class Op>
 inline constexpr bool is_read_in_blocks = false;
 template <unsigned Tapes>
 inline constexpr bool is_read_in_blocks<op::Shared<Read::in_blocks, Tapes>> = true;
+
+template <class Op>
+inline constexpr bool is_backward = false;
+template <class V>
+inline constexpr bool is_backward<op::Backward<V>> = true;
 
 /// Whether an operation has the value of its first operand.
 template <class Op>

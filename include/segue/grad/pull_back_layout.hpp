@@ -91,7 +91,8 @@ auto pull_back(op::Arrange<Axes...> /*op*/, const W& /*way*/, const U& u, const 
 
 template <int I, class W, class U, class Y>
 auto pull_back(op::Unbroadcast /*op*/, const W& /*way*/, const U& u, const Y& y) {
-  return apply_node<element_t<U>>("broadcast", fn::Add{}, u, full<element_t<U>>(operand<0>(y).shape(), absent()));
+  const auto& whole = operand<0>(y).shape();
+  return make_node<element_t<U>>("broadcast", op::Apply<fn::Repeat>{}, whole, u, fill_node("full", whole, true));
 }
 
 template <class U, class S>

@@ -56,10 +56,12 @@ class BlockProgram {
   Workspace new_workspace() const;
   void give_back(Workspace workspace) const;
   void compute(const RowBlock& rows, Workspace& workspace) const;
+  void fetch_ahead(const RowBlock& rows, std::size_t number) const;
   void compute_block(const RowBlock& rows, index_t done, Workspace& workspace) const;
 
   std::vector<Instruction> instructions_;
   std::vector<std::size_t> outputs_;
+  std::vector<const Step*> streams_;
   index_t block_rows_ = 1;
   /// For one row, in element operations.
   index_t work_ = 0;

@@ -11,6 +11,7 @@
 #include <span>
 #include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -108,11 +109,15 @@ class Graph {
   static Step* input_to_rename(const Step& step);
   static Step* input_to_overwrite(const Step& step);
   std::vector<Step*> ready_beside(Step& reduction);
-  static std::vector<Step*> worth_keeping(const std::vector<Step*>& wanted);
+  std::vector<Step*> worth_keeping(const std::vector<Step*>& wanted) const;
 
   Call* call_;
   std::vector<std::unique_ptr<Step>> steps_;
   std::vector<Stretch> stretches_;
+  /// The step for each transcendental function of each argument.
+  std::map<std::pair<const char*, const Step*>, Step*> functions_;
+  /// The row counts of the heavy steps.
+  std::unordered_set<index_t> heavy_rows_;
   /// Those of the stretch in hand.
   std::vector<Step*> reductions_;
   std::vector<Step*> prepared_;

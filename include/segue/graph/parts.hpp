@@ -13,29 +13,34 @@ auto shape_of(const Step& step, std::integer_sequence<int, Axes...> /*axes*/) {
   return shape(step.extents[Axes]...);
 }
 
-/// Adds a part to `Axis` of the block at `to`.
-template <class T, int Rank, int Axis>
-auto plus_part(const Place& to, const Parts::Part& part, const Place& from) {
-  const Place there = part_of(to, sizeof(T), Axis, part.begin, part.value.step->extents[Axis]);
-  const auto read = [](const Place& place) {
-    return Strided<T, Rank>{{}, static_cast<const T*>(place.data), leading<Rank>(place.strides)};
-  };
-  return std::pair(mapped<T>(fn::Add{}, read(there), read(from)), there);
+/// Writes `source` to the whole of `to`. A host uses the loops that its blocks have anyway.
+template <class AnyCall, class E>
+void write_part(AnyCall& call, const E& source, const Index<max_rank>& extents, const Place& to) {
+  constexpr Label label{"pad", "adds up the gradients of slices"};
+  if constexpr (AnyCall::on_device) {
+    run_map(call, label, assignment(source, leading<E::rank>(extents), target_at<E>(to)));
+  } else {
+    call.run_parts(label, Split::by_cost(extents[0], product(extents, 1)), [&](index_t first, index_t end) {
+      const Place rows{static_cast<value_t<E>*>(to.data) + first * to.strides[0], to.strides};
+      map_block(source, leading<E::rank>(block_extents(extents, end - first)), first, target_at<E>(rows));
+    });
+  }
+}
+
+template <class T, int Rank>
+auto sum_at(const Place& a, const Place& b) {
+  return mapped<T>(fn::Add{}, elements_at<T, Rank>(a), elements_at<T, Rank>(b));
 }
 
 template <class AnyCall, class T, int Rank, int Axis>
 void add_up_parts(Call& call, const void* erased, void* to) {
   const auto& parts = *static_cast<const Parts*>(erased);
   auto& backend = static_cast<AnyCall&>(call);
-  const Index<1> size{product(parts.extents)};
-  run_map(
-      backend, {"pad", "fused map"},
-      assignment(Constant<T, 1>{{}, static_cast<T>(parts.start)}, size, row_major_target(static_cast<T*>(to), size)));
-  for (const Parts::Part& part : parts.list) {
-    Step& step = *part.value.step;
-    const auto [sum, there] = plus_part<T, Rank, Axis>({to, row_major_strides(parts.extents)}, part, step.stored());
-    run_map(backend, {"pad", "adds the gradient of a slice"},
-            assignment(sum, leading<Rank>(step.extents), target_at<decltype(sum)>(there)));
+  const Place whole{to, row_major_strides(parts.extents)};
+  write_part(backend, Constant<T, Rank>{{}, static_cast<T>(parts.start)}, parts.extents, whole);
+  for (const auto& [value, begin] : parts.list) {
+    const Place there = part_of(whole, sizeof(T), Axis, begin, value.step->extents[Axis]);
+    write_part(backend, sum_at<T, Rank>(there, value.step->stored()), value.step->extents, there);
   }
 }
 
@@ -43,11 +48,10 @@ template <class T, int Rank, int Axis>
 void add_up_parts_of_rows(const void* erased, const Index<max_rank>& extents, const RowBlock& block, const Place& to,
                           const BlockInputs& places) {
   const auto& parts = *static_cast<const Parts*>(erased);
-  T start = static_cast<T>(parts.start);
-  copy_block<T, Rank>({&start}, extents, to);
-  for (const BlockInputs::Input* input = places.inputs; const Parts::Part& part : parts.list) {
-    const auto [sum, there] = plus_part<T, Rank, Axis>(to, part, *input++->place);
-    write_block(sum, block_extents(part.value.step->extents, block.count), there);
+  write_block(Constant<T, Rank>{{}, static_cast<T>(parts.start)}, extents, to);
+  for (const BlockInputs::Input* input = places.inputs; const auto& [value, begin] : parts.list) {
+    const Place there = part_of(to, sizeof(T), Axis, begin, value.step->extents[Axis]);
+    write_block(sum_at<T, Rank>(there, *input++->place), block_extents(value.step->extents, block.count), there);
   }
 }
 

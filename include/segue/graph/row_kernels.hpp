@@ -21,6 +21,11 @@ Index<Rank> leading(const Index<max_rank>& all) {
   return result;
 }
 
+template <class T, int Rank>
+Strided<T, Rank> elements_at(const Place& place) {
+  return {{}, static_cast<const T*>(place.data), leading<Rank>(place.strides)};
+}
+
 template <class E>
 Target<value_t<E>, E::rank> target_at(const Place& to) {
   return {static_cast<value_t<E>*>(to.data), leading<E::rank>(to.strides)};
@@ -35,12 +40,22 @@ SEGUE_NOINLINE void write_block(const E& source, const Index<max_rank>& extents,
   map_block(source, leading<E::rank>(extents), 0, target_at<E>(to));
 }
 
+/// Takes as many axes as it can for one line. The rows of a block that is kept by rows have no gaps.
+template <class E>
+SEGUE_NOINLINE void write_joined_block(E source, const Index<max_rank>& extents, const Place& to) {
+  Index<E::rank> walk = leading<E::rank>(extents);
+  if (to.strides[0] != 1 && walk[E::rank - 1] > 1) walk = joined_extents(walk, source.join(walk));
+  map_block(source, walk, 0, target_at<E>(to));
+}
+
 template <class N>
 void run_rows(const void* node, const Index<max_rank>& extents, const RowBlock& /*block*/, const Place& to,
               const BlockInputs& places) {
   const auto source = with_rank<block_rank<N>>(lower(places, *static_cast<const N*>(node)));
   if constexpr (op_t<N>::properties.works_on_rows) {
     write_block(with_short_rows<HostCall, N>(source), extents, to);
+  } else if constexpr (N::rank > 1) {
+    write_joined_block(source, extents, to);
   } else {
     write_block(source, extents, to);
   }
@@ -48,7 +63,7 @@ void run_rows(const void* node, const Index<max_rank>& extents, const RowBlock& 
 
 template <class T, int Rank>
 SEGUE_NOINLINE void copy_block(const Place& from, const Index<max_rank>& extents, const Place& to) {
-  write_block(Strided<T, Rank>{{}, static_cast<const T*>(from.data), leading<Rank>(from.strides)}, extents, to);
+  write_block(elements_at<T, Rank>(from), extents, to);
 }
 
 template <int... Axes, class N>

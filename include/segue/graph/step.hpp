@@ -68,6 +68,9 @@ class Step final : public SharedValue {
     bool is_callback = false;
     /// It has the elements of its one input, in the same row-major order.
     bool is_reshape = false;
+    bool is_heavy = false;
+    /// Names a function such as `exp`, which takes at least as long as reading its result from memory.
+    const char* transcendental = nullptr;
   };
 
   /// The few functions that know the type of its node. A graph has hundreds of those, so a step is not a template.
@@ -121,6 +124,7 @@ class Step final : public SharedValue {
   bool is_elementwise;
   bool is_callback;
   bool is_reshape;
+  bool is_transcendental;
   /// Whether its blocks are kept with the rows next to each other, so that the lanes of a pack lie across them.
   bool is_by_columns = false;
   std::vector<Input> inputs;

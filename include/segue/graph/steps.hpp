@@ -3,6 +3,7 @@
 // Chooses the step for a small node, whose operands are tensors and values of the graph, and gives it its kernel.
 
 #include <algorithm>
+#include <segue/functions/math.hpp>
 #include <segue/graph/graph.hpp>
 #include <segue/graph/row_kernels.hpp>
 #include <segue/graph/table_kernels.hpp>
@@ -145,6 +146,12 @@ Step& device_step(Graph& graph, [[maybe_unused]] AnyCall& call, const Step::Valu
 }
 
 template <class N>
+inline constexpr const char* transcendental_in = nullptr;
+template <class F, class T, class S, class X>
+  requires(std::is_empty_v<F> && F::weight >= fn::Transcendental::weight && is_shared<op_t<X>>)
+inline constexpr const char* transcendental_in<Node<op::Apply<F>, T, S, X>> = &type_tag<T(F*)>;
+
+template <class N>
 using HoldsText = std::bool_constant<Text<typename N::value_type>>;
 
 /// The step that computes the small node of type `N` that `held` owns.
@@ -154,9 +161,20 @@ SEGUE_COLD Step& step_for(Graph& graph, Call* call, const Owner& held) {
   using T = typename N::value_type;
   const N& node = *static_cast<const N*>(held.get());
   constexpr bool is_elementwise = is_apply<Op> && !(AnyCall::on_device && any_node<MovesElements, N>);
-  [[maybe_unused]] Step::Value value{
-      node.name(),   node.extents(), sizeof(T), 1, is_elementwise, IsStage<Op>, has_kind<Op, OpKind::callback_stage>,
-      is_reshape<Op>};
+  [[maybe_unused]] Step::Value value{.operation = node.name(),
+                                     .extents = node.extents(),
+                                     .element_bytes = sizeof(T),
+                                     .is_elementwise = is_elementwise,
+                                     .is_stage = IsStage<Op>,
+                                     .is_callback = has_kind<Op, OpKind::callback_stage>,
+                                     .is_reshape = is_reshape<Op>,
+                                     .is_heavy = Op::properties.is_heavy,
+                                     .transcendental = transcendental_in<N>};
+  if constexpr (std::is_same_v<Op, op::Apply<fn::Repeat>>) {
+    if constexpr (is_shared<op_t<std::remove_cvref_t<decltype(operand<0>(node))>>>) {
+      if (std::ranges::equal(Extents(operand<0>(node).extents()), value.extents)) return *step_of(operand<0>(node));
+    }
+  }
   if constexpr (has_kind<Op, OpKind::tensor>) {
     call->require_memory(node.op().data, node.extents());
     static_cast<AnyCall*>(call)->keep_operand(node.op().data, node.op().owner);

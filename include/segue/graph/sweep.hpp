@@ -190,8 +190,6 @@ Tape& swept_tape(const B& builder, const Node<op::Backward<V>, T, S, E, U>& pass
   if (const auto* known = graph.recall<std::shared_ptr<Tape>>(key)) return **known;
   const auto tape = std::make_shared<Tape>();
   graph.remember(key, tape);
-  // What has been recorded for other gradients serves as the plain value too.
-  graph.remember({key.made, key.node, nullptr}, tape);
   const typename B::template Within<V> inner{builder, tape.get()};
   start_sweep(inner, operand<0>(pass), operand<1>(pass));
   tape->sweep(&inner);

@@ -39,11 +39,10 @@ inline void close_caches_at_finalize() {
   [[maybe_unused]] static const bool is_hooked = (Kokkos::push_finalize_hook(close), true);
 }
 
-/// The cache for a block of `count` elements: the runner's, or for a large block on a host the given default one.
+/// The cache for a block: the runner's, or for a large one on a host the given default one.
 template <class Space>
-MemoryCache* cache_for(const Runner<Space>& runner, index_t count, index_t element_bytes, MemoryCache& (*of_host)()) {
-  if (runner.cache != nullptr || count < min_host_cached_bytes / element_bytes || !Kokkos::is_initialized())
-    return runner.cache;
+MemoryCache* cache_for(const Runner<Space>& runner, bool is_large, MemoryCache& (*of_host)()) {
+  if (runner.cache != nullptr || !is_large || !Kokkos::is_initialized()) return runner.cache;
   close_caches_at_finalize();
   return &of_host();
 }
@@ -74,7 +73,7 @@ Buffer<void> new_bytes(const Runner<Space>& runner, const std::string& label, in
       return {view.data(), Owner::of(view)};
     }
   };
-  MemoryCache* const cache = cache_for(runner, bytes, 1, &host_scratch_cache);
+  MemoryCache* const cache = cache_for(runner, bytes >= min_cached_scratch_bytes, &host_scratch_cache);
   if (cache == nullptr) return make(bytes);
   // Most temporaries are soon given back.
   const index_t max_excess = cache == runner.cache ? 16 : 2;
@@ -87,7 +86,8 @@ View new_view(const Runner<Space>& runner, const char* operation, const std::str
               const Index<Rank>& extents) {
   using T = typename View::value_type;
   constexpr bool is_own = std::is_same_v<typename View::memory_space, typename Space::memory_space>;
-  MemoryCache* const cache = cache_for(runner, checked_size(operation, extents), sizeof(T), &host_result_cache);
+  const bool is_large = checked_size(operation, extents) >= min_cached_result_bytes / index_t{sizeof(T)};
+  MemoryCache* const cache = cache_for(runner, is_large, &host_result_cache);
   const bool is_by_default = cache == &default_cache() || cache == &host_result_cache();
   const auto fresh = [&]<class Wanted, int N>(std::type_identity<Wanted> /*type*/, const Index<N>& wanted) {
     if constexpr (is_own) {

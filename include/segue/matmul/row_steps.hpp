@@ -4,7 +4,7 @@
 // them. So a block of rows goes through several layers of a network while it is in the cache.
 
 #include <optional>
-#include <segue/graph/step.hpp>
+#include <segue/graph/row_kernels.hpp>
 #include <segue/matmul/gradient.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
@@ -49,8 +49,7 @@ template <class T>
 void multiply_rows(const void* erased, const Index<max_rank>& extents, const RowBlock& block, const Place& to,
                    const BlockInputs& places) {
   const auto& matrix = *static_cast<const SmallMatrix<T>*>(erased);
-  const Place& given = *places.inputs->place;
-  const Strided<T, 2> rows{{}, static_cast<const T*>(given.data), {given.strides[0], given.strides[1]}};
+  const auto rows = elements_at<T, 2>(*places.inputs->place);
   T* const result = static_cast<T*>(to.data);
   matrix.packed.multiply(rows.data, rows.strides, block.count, result);
   if (!matrix.chained || !any_needs_mending(matrix.chained->marks, result, block.count * extents[1])) return;
