@@ -1,4 +1,4 @@
-// The values are small whole numbers, so every product is exact in any order.
+// Most values are small whole numbers, so that their products are exact in any order.
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
@@ -142,6 +142,31 @@ TEST_CASE("A layer with a product stores neither its gathered rows nor its sums"
   support::fill(indices, src);
   CHECK(throws<sg::IndexError>([&] { sg::assign(out, layer); }, {"gather", "50"}));
   CHECK(is_close(out, expected, 0));
+}
+
+TEST_CASE("A graph takes blocks of rows through small products, and leaves out the rows that take no part") {
+  Random random(263);
+  // The second has rows in columns, and the last a matrix that is too large.
+  for (const auto& [rows, inner, outer] : {std::tuple(1, 8, 8), {67, 3, 9}, {1030, 20, 53}, {5, 300, 64}}) {
+    CAPTURE(rows, inner, outer);
+    std::vector<double> values = random.reals<double>(index_t{rows} * inner);
+    const auto clean = matrix_of(rows, inner, values);
+    values.back() = std::numeric_limits<double>::infinity();
+    const auto weights = random_tensor(random, sg::shape(inner, outer));
+    const auto takes_part = sg::eval(sg::expand_dims<1>(sg::arange(rows) < rows - 1));
+
+    const auto x = sg::variable<"x">(matrix_of(rows, inner, values));
+    const auto y = sg::where(takes_part, sg::matmul(x * x, sg::variable<"w">(weights)), 0);
+    const auto upstream = random_tensor(random, y.shape());
+    const auto [value, by_x, by_w] = sg::eval(y, sg::vjp<"x", "w">(y, upstream));
+
+    const auto product = [](const auto& a, const auto& b) { return sg::eval(sg::matmul(sg::eval(a), sg::eval(b))); };
+    const auto squares = sg::eval(sg::where(takes_part, clean * clean, 0));
+    const auto kept = sg::eval(sg::where(takes_part, upstream, 0));
+    CHECK(is_close(value, sg::to_vector(product(squares, weights)), 1e-12));
+    CHECK(is_close(by_x, sg::to_vector(2 * clean * product(kept, sg::transpose(weights))), 1e-12));
+    CHECK(is_close(by_w, sg::to_vector(product(sg::transpose(squares), kept)), 1e-12));
+  }
 }
 
 TEST_CASE("The gradient of the weights stays accurate over millions of rows") {

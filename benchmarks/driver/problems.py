@@ -256,6 +256,11 @@ def schnet(operation: str, count: int, gaussians: int, width: int, blocks: int) 
     return Problem("schnet", operation, count, inputs | targets)
 
 
+def stacked_layers(layers: int, rows: int, width: int) -> Problem:
+    inputs = {"x": USUAL.normal(rows, width), "weights": Recipe("glorot", (layers, width, width), USUAL.real)}
+    return Problem("stacked_layers", "stacked_layers", rows, inputs)
+
+
 def matmul(rows: int, inner: int, columns: int) -> Problem:
     return Problem("products", "matmul", rows, {"a": USUAL.normal(rows, inner), "b": USUAL.normal(inner, columns)})
 

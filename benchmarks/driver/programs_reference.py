@@ -144,6 +144,16 @@ def _recommender_step(n: int, ratings: Array, **inputs: Array) -> list[Array]:
     return tables
 
 
+def _stacked_layers(_: int, x: Array, weights: Array) -> list[Array]:
+    states, upstream, gradient = [x], x, np.empty_like(weights)
+    for matrix in weights:
+        states.append(states[-1] + np.tanh(states[-1] @ matrix) / len(weights))
+    for k in reversed(range(len(weights))):
+        inner = upstream * (1 - np.tanh(states[k] @ weights[k]) ** 2) / len(weights)
+        gradient[k], upstream = states[k].T @ inner, upstream + inner @ weights[k].T
+    return [gradient]
+
+
 OPERATIONS: dict[str, Callable[..., list[Array]]] = {
     "pair_force": _pair_force,
     "force_loss": _force_loss,
@@ -154,6 +164,7 @@ OPERATIONS: dict[str, Callable[..., list[Array]]] = {
     "cell_gather": _cell_gather,
     "gcn_step_sparse": _gcn_step_sparse,
     "gcn_step_dense": _gcn_step_dense,
+    "stacked_layers": _stacked_layers,
     "five_aggregates": _five_aggregates,
     "unique": lambda _, keys: list(np.unique(keys, return_inverse=True)),
     "recommender_step": _recommender_step,

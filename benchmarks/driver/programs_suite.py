@@ -57,8 +57,13 @@ def _programs(shrink: int) -> dict[str, Program]:
     entries, groups = 4 * workloads.MILLION // shrink, 40_000 // shrink
     recommender = problems.recommender_step((500_000 // shrink, 32), batch=4096 // shrink, mean_bag=16)
     schnet = functools.partial(problems.schnet, count=max(32 // shrink, 2), gaussians=32, width=64, blocks=3)
+    stacked = functools.partial(problems.stacked_layers, rows=32, width=32)
     return {program.problem.program: program for program in programs} | {
         **{name: Program(schnet(name), 0.7, against_pytorch=True) for name in ("schnet_forces", "schnet_step")},
+        **{
+            f"stacked_{layers}": Program(stacked(max(layers // shrink, 2)), None, against_pytorch=True)
+            for layers in (1000, 10_000)
+        },
         "gcn_step_cora": Program(cora, 0.5, against_pytorch=True),
         "gcn_step_large": Program(large, 0.7, against_pytorch=True),
         "five_aggregates": Program(problems.group_summary("five_aggregates", entries, groups), 1.5),

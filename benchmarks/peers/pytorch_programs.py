@@ -38,3 +38,16 @@ def force_loss(n: int, x: Tensor, i: Tensor, j: Tensor, potential: Tensor, targe
         "transposed": lambda: gradients(separation(transposed, 1).square().sum(0), [transposed], [transposed_target]),
         "columns": by_columns,
     }
+
+
+def stacked_layers(_: int, x: Tensor, weights: Tensor) -> Calls:
+    stack = weights.clone().requires_grad_()
+
+    def gradient() -> tuple[Tensor, ...]:
+        h = x
+        # Indexing the stack would give each layer a gradient as large as all of it.
+        for matrix in stack.unbind():
+            h = h.add(torch.tanh(h @ matrix), alpha=1 / len(stack))
+        return tuple(torch.autograd.grad(h, stack, x))
+
+    return {"eager": gradient}
