@@ -2,6 +2,7 @@
 #include <segue/graph/block_program.hpp>
 #include <segue/graph/graph.hpp>
 #include <segue/graph/places.hpp>
+#include <unordered_map>
 #include <utility>
 
 namespace segue::detail {
@@ -36,7 +37,7 @@ Step& Graph::add(const Step::Value& value, const Owner& node, std::vector<Step::
   // A second derivative makes each slope of the first again.
   Step*& step = value.transcendental != nullptr ? functions_[{value.transcendental, inputs.front().step}] : another;
   if (step == nullptr)
-    step = steps_.emplace_back(std::make_unique<Step>(*this, value, node, std::move(inputs), kernels)).get();
+    step = steps_.emplace_back(&all_steps_.emplace_back(*this, value, node, std::move(inputs), kernels));
   return *step;
 }
 
@@ -50,36 +51,21 @@ Step& Graph::add_given(const Step::Value& value, const Owner& owner, const void*
 
 void Graph::build(FunctionRef<void()> add_steps) { add_steps(); }
 
-void Graph::enter(const Owner& node, const Owner& small, const Owner& small_identity, MakeStep make_step) {
-  if (!vertices_.contains(node.get())) {
-    Step& step = make_step(*this, call_, small);
-    vertices_.emplace(node.get(), Vertex{&step, static_cast<VertexId>(vertices_.size() + 1)});
-  }
-  vertices_[small_identity.get()] = vertex_of(node);
-}
-
-const void* Graph::find(const Key& key, const char* type) const {
-  const auto found = made_.find({key.made, key.node.get(), key.tape, type});
-  return found == made_.end() ? nullptr : found->second.second.get();
-}
-
-const Owner& Graph::keep(const Key& key, const char* type, const Owner& made) {
-  return made_.try_emplace({key.made, key.node.get(), key.tape, type}, key.node, made).first->second.second;
-}
-
-std::size_t Graph::HashOfMemo::operator()(const Memo& memo) const noexcept {
-  constexpr std::hash<const void*> hash;
-  return hash(std::get<1>(memo)) + 31 * hash(std::get<2>(memo));
+Vertex Graph::enter(const Owner& node, const Owner& small, const Owner& small_identity, MakeStep make_step) {
+  Vertex& vertex = vertex_of(node);
+  if (vertex.step == nullptr) vertex = {&make_step(*this, call_, small), static_cast<VertexId>(++vertex_count_)};
+  return vertex_of(small_identity) = vertex;
 }
 
 void Graph::hand_over(std::span<const Vertex> state, std::span<const Owner> tokens) {
-  for (std::size_t i = 0; i < state.size(); ++i) vertices_[tokens[i].get()] = state[i];
+  for (std::size_t i = 0; i < state.size(); ++i) vertex_of(tokens[i]) = state[i];
 }
 
-Vertex Graph::handed_to(const Owner& token) const {
-  if (!vertices_.contains(token.get()))
+Vertex Graph::handed_to(const Owner& token) {
+  const Vertex state = vertex_of(token);
+  if (state.step == nullptr)
     throw_error("iterate", "the state that a step is given has no value outside the result of iterate");
-  return vertex_of(token);
+  return state;
 }
 
 void Graph::carry(Step& value, index_t number) {
@@ -112,12 +98,12 @@ void Graph::start() {
   open_stretch(std::span(steps_).subspan(first));
 }
 
-void Graph::open_stretch(std::span<const std::unique_ptr<Step>> steps) {
+void Graph::open_stretch(std::span<Step* const> steps) {
   reductions_.clear();
-  for (const auto& step : steps) {
-    if (step->users_ > 0 && step->may_join_others()) reductions_.push_back(step.get());
+  for (Step* step : steps) {
+    if (step->users_ > 0 && step->may_join_others()) reductions_.push_back(step);
   }
-  for (const auto& step : steps) {
+  for (Step* step : steps) {
     if (step->users_ == 0 || !step->is_callback) continue;
     store(*step);
     call_->forget();
@@ -127,9 +113,9 @@ void Graph::open_stretch(std::span<const std::unique_ptr<Step>> steps) {
 
 /// What has kernels of its own gains nothing by waiting. Other steps may wait for a later stretch to read them in
 /// blocks, but not for long, as a sum over all the stretches would.
-void Graph::close_stretch(std::span<const std::unique_ptr<Step>> steps, const Stretch& stretch) {
+void Graph::close_stretch(std::span<Step* const> steps, const Stretch& stretch) {
   constexpr int max_lag = 8;
-  for (const auto& step : steps) {
+  for (Step* step : steps) {
     step->stretch_ = &stretch;
     for (const Step::Input& input : step->inputs) {
       const Step& read = *input.step;
@@ -139,7 +125,7 @@ void Graph::close_stretch(std::span<const std::unique_ptr<Step>> steps, const St
   for (Step* step : stretch.carried) {
     if (step->users_ > 0) store(*step);
   }
-  for (const auto& step : steps) {
+  for (Step* step : steps) {
     if (step->users_ > 0 && (!step->runs_in_blocks() || step->lag_ >= max_lag)) store(*step);
   }
 }

@@ -97,8 +97,9 @@ Buffer<T> host_array(const char* operation, const std::string& label, index_t co
                      MemoryUse use = MemoryUse::temporary) {
   using Block = HostBlock<std::conditional_t<Text<T>, T, char>>;
   const std::size_t bytes = checked_bytes(operation, Index<1>{count}, sizeof(T));
-  const auto* const block = with_room([&] { return new Block(label, bytes, use); });
-  return {static_cast<T*>(block->data()), Owner::adopting(block)};
+  using Box = Owner::Box<Block>;
+  const Box* const box = with_room([&] { return new Box{{&Box::destroy_box}, Block(label, bytes, use)}; });
+  return {static_cast<T*>(box->value.data()), Owner(box)};
 }
 
 /// The one place that allocates a View: on the device of an instance, if one is given. Numbers are left uninitialised.

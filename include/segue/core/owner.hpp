@@ -1,41 +1,47 @@
 #pragma once
 
-#include <memory>
+#include <atomic>
+#include <cstddef>
 #include <utility>
 
 namespace segue::detail {
 
-/// Shared ownership of anything. Expressions copy these by the hundred, so the counting is compiled once, out of line.
+/// Shared ownership of anything. Expressions make and copy these by the hundred, so each takes one allocation, and the
+/// counting is compiled once, out of line.
 class Owner {
  public:
+  struct Count {
+    void (*destroy)(const Count*);
+    mutable std::atomic<std::size_t> owners = 1;
+  };
+
+  template <class T>
+  struct Box : Count {
+    T value;
+
+    static void destroy_box(const Count* box) { delete static_cast<const Box*>(box); }
+  };
+
   Owner() noexcept;
-  Owner(const Owner&) noexcept;
-  Owner(Owner&&) noexcept;
-  Owner& operator=(const Owner&) noexcept;
-  Owner& operator=(Owner&&) noexcept;
+  Owner(const Owner& other) noexcept;
+  Owner(Owner&& other) noexcept;
+  Owner& operator=(Owner other) noexcept;
   ~Owner();
+
+  /// Takes over a box that has come from `new`.
+  template <class T>
+  explicit Owner(const Box<T>* box) noexcept : count_(box), object_(&box->value) {}
 
   template <class T>
   static Owner of(T value) {
-    return adopting(new T(std::move(value)));
+    return Owner(new Box<T>{{&Box<T>::destroy_box}, std::move(value)});
   }
 
-  template <class T>
-  static Owner adopting(const T* object) {
-    return {object, &destroy<T>};
-  }
-
-  const void* get() const noexcept { return object_.get(); }
+  const void* get() const noexcept { return object_; }
 
  private:
-  Owner(const void* object, void (*deleter)(const void*));
-
-  template <class T>
-  static void destroy(const void* object) {
-    delete static_cast<const T*>(object);
-  }
-
-  std::shared_ptr<const void> object_;
+  const Count* count_ = nullptr;
+  const void* object_ = nullptr;
 };
 
 /// Memory in some space, and what keeps it alive.

@@ -78,7 +78,8 @@ class Node {
   SEGUE_NOINLINE Node(Name name, const Op& op, const S& shape, const open_t<Below>&... below)
       : name_(name), op_(op), shape_(shape) {
     checked_size(name, shape.extents());
-    if constexpr (operand_count > 0) operands_ = Owner::adopting(new Held{{below}...});
+    using Box = Owner::Box<Held>;
+    if constexpr (operand_count > 0) operands_ = Owner(new Box{{&Box::destroy_box}, {{below}...}});
   }
 
   /// A node whose operands have types but no values.

@@ -4,40 +4,19 @@
 // step for each distinct node. Nodes are told apart by address, so the graph is built when the expression is evaluated.
 
 #include <map>
-#include <memory>
 #include <optional>
+#include <segue/graph/node_table.hpp>
 #include <segue/graph/step.hpp>
 #include <segue/kernels/call.hpp>
 #include <span>
-#include <tuple>
-#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 #include <vector>
 
 namespace segue::detail {
 
-/// A value of a graph as a gradient sees it. Two variables can have one step, and yet each has a gradient of its own.
-struct Vertex {
-  Step* step = nullptr;
-  VertexId id = VertexId::none;
-};
-
-class Tape;
-
-class Graph {
+class Graph : public NodeTable {
  public:
-  /// What a node can be made into.
-  enum class Made { fused_tree, small_node, tape, last_state };
-
-  struct Key {
-    Made made;
-    /// The node's identity, which is kept from being given to another.
-    const Owner& node;
-    /// The innermost tape on which that was recorded.
-    const Tape* tape;
-  };
-
   explicit Graph(Call& call) : call_(&call) {}
 
   Step& add(const Step::Value& value, const Owner& node, std::vector<Step::Input> inputs, const Step::Kernels& kernels);
@@ -50,24 +29,13 @@ class Graph {
   /// too, up to the user's own function.
   static void build(FunctionRef<void()> add_steps);
 
-  /// The `T` that has been made of a node, or null.
-  template <class T>
-  const T* recall(const Key& key) const {
-    return static_cast<const T*>(find(key, &type_tag<T>));
-  }
-  template <class T>
-  const Owner& remember(const Key& key, const T& made) {
-    return keep(key, &type_tag<T>, Owner::of(made));
-  }
-
   /// Gives a node its vertex and its step, unless it has them. `small` holds the node with values of the graph for its
   /// operands. That has the same vertex, since the rules of gradients use it for the value.
-  void enter(const Owner& node, const Owner& small, const Owner& small_identity, MakeStep make_step);
-  Vertex vertex_of(const Owner& node) const { return vertices_.at(node.get()); }
+  Vertex enter(const Owner& node, const Owner& small, const Owner& small_identity, MakeStep make_step);
 
   /// Gives the next step of a loop its state, whose leaves have these tokens.
   void hand_over(std::span<const Vertex> state, std::span<const Owner> tokens);
-  Vertex handed_to(const Owner& token) const;
+  Vertex handed_to(const Owner& token);
   /// Says that the step of a loop with this number hands a value on.
   void carry(Step& value, index_t number);
 
@@ -89,16 +57,9 @@ class Graph {
     std::vector<Step*> carried;
   };
 
-  using Memo = std::tuple<Made, const void*, const Tape*, const char*>;
-  struct HashOfMemo {
-    std::size_t operator()(const Memo& memo) const noexcept;
-  };
-
-  void open_stretch(std::span<const std::unique_ptr<Step>> steps);
-  void close_stretch(std::span<const std::unique_ptr<Step>> steps, const Stretch& stretch);
+  void open_stretch(std::span<Step* const> steps);
+  void close_stretch(std::span<Step* const> steps, const Stretch& stretch);
   void unprepare();
-  const void* find(const Key& key, const char* type) const;
-  const Owner& keep(const Key& key, const char* type, const Owner& made);
   void prepare(Step& step);
   void prepare_for_reading(Step& step);
   void give_memory(Step& step, std::optional<void*> memory);
@@ -112,7 +73,9 @@ class Graph {
   std::vector<Step*> worth_keeping(const std::vector<Step*>& wanted) const;
 
   Call* call_;
-  std::vector<std::unique_ptr<Step>> steps_;
+  std::pmr::deque<Step> all_steps_{arena()};
+  /// In the order in which they were made, which has each after its inputs.
+  std::vector<Step*> steps_;
   std::vector<Stretch> stretches_;
   /// The step for each transcendental function of each argument.
   std::map<std::pair<const char*, const Step*>, Step*> functions_;
@@ -121,9 +84,7 @@ class Graph {
   /// Those of the stretch in hand.
   std::vector<Step*> reductions_;
   std::vector<Step*> prepared_;
-  std::unordered_map<const void*, Vertex> vertices_;
-  /// The node, and what was made of it.
-  std::unordered_map<Memo, std::pair<Owner, Owner>, HashOfMemo> made_;
+  std::size_t vertex_count_ = 0;
   /// By its size in bytes, the memory of steps that have no users left.
   std::multimap<index_t, Buffer<char>> idle_;
   /// Pinned steps that have no users left: the latest, and those that the call is about to forget.

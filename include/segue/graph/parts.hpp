@@ -94,8 +94,7 @@ void record_parts([[maybe_unused]] const B& builder, [[maybe_unused]] VertexId v
 template <class T, int Rank, int Axis, class B>
 SEGUE_COLD Vertex vertex_for_parts(const B& builder, Parts parts) {
   const Owner held = Owner::of(std::move(parts));
-  builder.graph->enter(held, held, held, &step_for_parts<typename B::Backend, T, Rank, Axis>);
-  const Vertex vertex = builder.graph->vertex_of(held);
+  const Vertex vertex = builder.graph->enter(held, held, held, &step_for_parts<typename B::Backend, T, Rank, Axis>);
   record_parts<T, Rank, Axis>(builder, vertex.id, held);
   return vertex;
 }

@@ -50,14 +50,20 @@ inline constexpr index_t fused_operations<Node<Op, T, S, First, Rest...>> =
     smaller(((is_gather<Op> ? 1 : 1 + fused_operations<open_t<First>>)+... + fused_operations<open_t<Rest>>),
             max_fused_in_gradient + 1);
 
+/// Whether the kernel of a node would read the rows of a heavy stage in their own order.
 template <class N>
-using IsHeavy = std::bool_constant<op_t<N>::properties.is_heavy>;
+inline constexpr bool reads_heavy = false;
+template <class Op, class T, class S, class... Below>
+inline constexpr bool reads_heavy<Node<Op, T, S, Below...>> = Op::properties.is_heavy;
+template <class Op, class T, class S, class... Below>
+  requires(!has_own_vertex<Op> && !is_gather<Op>)
+inline constexpr bool reads_heavy<Node<Op, T, S, Below...>> = (reads_heavy<open_t<Below>> || ...);
 
 template <class B, class N>
 inline constexpr bool is_fused =
-    fused_operations<N> <= (is_derived<N>                                    ? max_fused_in_gradient
-                            : any_node<IsHeavy, N> && !B::Backend::on_device ? max_fused_above_heavy
-                                                                             : max_fused_operations) ||
+    fused_operations<N> <= (is_derived<N>                              ? max_fused_in_gradient
+                            : reads_heavy<N> && !B::Backend::on_device ? max_fused_above_heavy
+                                                                       : max_fused_operations) ||
     Text<typename N::value_type>;
 
 /// A reduction along an inner axis regroups the rows.
@@ -184,13 +190,12 @@ SEGUE_COLD Vertex vertex_for(const B& builder, const N& node) {
   } else {
     using Small = decltype(with_small_operands<fusion_of<B, N>>(builder, node, node.operands()));
     const Graph::Key key{Graph::Made::small_node, node.identity_owner(), builder.innermost_tape()};
-    if (graph.recall<Small>(key) == nullptr) {
-      const Small small = with_small_operands<fusion_of<B, N>>(builder, node, node.operands());
-      const Owner& held = graph.remember(key, small);
-      graph.enter(key.node, held, small.identity_owner(), &step_for<typename B::Backend, Small>);
-      record<Small>(builder, graph.vertex_of(key.node).id, held);
-    }
-    return graph.vertex_of(key.node);
+    if (graph.recall<Small>(key) != nullptr) return graph.vertex_of(key.node);
+    const Small small = with_small_operands<fusion_of<B, N>>(builder, node, node.operands());
+    const Owner& held = graph.remember(key, small);
+    const Vertex vertex = graph.enter(key.node, held, small.identity_owner(), &step_for<typename B::Backend, Small>);
+    record<Small>(builder, vertex.id, held);
+    return vertex;
   }
 }
 
