@@ -4,6 +4,7 @@ option(SEGUE_TEST_DEVICE_SCHEDULES "Run the tests through the device kernels, on
 option(SEGUE_TEST_COMPILE_ERRORS "Test the messages of programs that must not compile" ON)
 option(SEGUE_TEST_FLAGS "Test -ffast-math, and files for several processors in one program" OFF)
 set(SEGUE_TEST_FILES "" CACHE STRING "The test files to build, such as contexts;gather. By default all are")
+set(SEGUE_TEST_WITHOUT "" CACHE STRING "A regular expression for the names of test files to leave out")
 set(SEGUE_TEST_OPTIMIZATION "" CACHE STRING "Flags, such as -O1, that override the build type's for the test cases")
 
 find_package(Threads REQUIRED)
@@ -18,6 +19,8 @@ target_compile_definitions(segue_test_settings INTERFACE
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 if(SEGUE_TEST_FILES)
   list(TRANSFORM SEGUE_TEST_FILES APPEND .cpp OUTPUT_VARIABLE sources)
+elseif(SEGUE_TEST_WITHOUT)
+  list(FILTER sources EXCLUDE REGEX "/(${SEGUE_TEST_WITHOUT})[.]cpp$")
 elseif(SEGUE_TEST_ONLY_MATRIX)
   # The test of the stack stays too, since frames grow when kernels are inlined.
   foreach(source IN LISTS sources)

@@ -92,8 +92,9 @@ TEST_CASE("iterate refuses a negative count, another shape, a bad index and a st
 }
 
 TEST_CASE("100,000 steps and their gradient need little stack") {
-  // A device's schedules launch several kernels for each step.
-  const index_t count = on_device ? 3'000 : 100'000;
+  // A device's runtime may compile its kernels on the calling thread.
+  if (on_device) return;
+  constexpr index_t count = 100'000;
   const auto rate = sg::variable<"rate">(sg::scalar(0.5));
   std::optional<double> value;
   std::optional<double> slope;

@@ -54,6 +54,8 @@ TEST_CASE("1,000 steps of velocity Verlet are differentiated by a parameter of t
   constexpr double dt = 0.01;
   constexpr int steps = 1000;
   const std::vector<double> start{0.1, 1.3, 1.9, 3.2};
+  const auto first_positions = vector_of(start);
+  const auto first_velocities = sg::zeros<double>(sg::shape(4));
   const auto left = vector_of<std::int32_t>({0, 1, 2});
   const auto right = vector_of<std::int32_t>({1, 2, 3});
   const auto stiffness = sg::variable<"k">(sg::scalar(1.5));
@@ -62,12 +64,12 @@ TEST_CASE("1,000 steps of velocity Verlet are differentiated by a parameter of t
     const auto x = sg::variable<"x">(positions);
     return sg::vjp<"x">(stiffness * sg::sum(sg::cos(sg::gather(x, right) - sg::gather(x, left) - 1)), 1.0);
   };
-  const auto [x, v] = sg::iterate(steps, std::tuple(vector_of(start), sg::zeros<double>(sg::shape(4))),
-                                  [&](auto positions, auto velocities, index_t) {
-                                    const auto halfway = velocities + dt / 2 * forces(positions);
-                                    const auto moved = positions + dt * halfway;
-                                    return std::tuple(moved, halfway + dt / 2 * forces(moved));
-                                  });
+  const auto verlet = [&](auto positions, auto velocities, index_t) {
+    const auto halfway = velocities + dt / 2 * forces(positions);
+    const auto moved = positions + dt * halfway;
+    return std::tuple(moved, halfway + dt / 2 * forces(moved));
+  };
+  const auto [x, v] = sg::iterate(steps, std::tuple(first_positions, first_velocities), verlet);
   const auto first_atom = sg::select<0>(x, 0);
   const auto [value, slope] = sg::eval(first_atom, sg::vjp<"k">(first_atom, 1.0));
 

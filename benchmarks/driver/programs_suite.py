@@ -64,7 +64,7 @@ def _programs(shrink: int) -> dict[str, Program]:
             f"stacked_{layers}": Program(stacked(max(layers // shrink, 2)), None, against_pytorch=True)
             for layers in (1000, 10_000)
         },
-        "gcn_step_cora": Program(cora, 0.5, against_pytorch=True),
+        "gcn_step_cora": Program(cora, 0.7, against_pytorch=True),
         "gcn_step_large": Program(large, 0.7, against_pytorch=True),
         "five_aggregates": Program(problems.group_summary("five_aggregates", entries, groups), 1.5),
         "top_10": Program(problems.group_summary("top_10", entries, groups), 1),

@@ -69,9 +69,9 @@ Vertex Graph::handed_to(const Owner& token) {
 }
 
 void Graph::carry(Step& value, index_t number) {
-  if (stretches_.empty() || stretches_.back().number != number) stretches_.push_back({number, 0, {}});
-  stretches_.back().end = steps_.size();
-  stretches_.back().carried.push_back(&value);
+  if (turns_.empty() || turns_.back().number != number) turns_.push_back({number, 0, {}});
+  turns_.back().end = steps_.size();
+  turns_.back().carried.push_back(&value);
 }
 
 void Graph::demand(Step& step) {
@@ -86,19 +86,19 @@ void Graph::demand(Step& step) {
 void Graph::start() {
   const std::size_t remembered = call_->remembered();
   std::size_t first = 0;
-  for (const Stretch& stretch : stretches_) {
-    const auto steps = std::span(steps_).first(stretch.end).subspan(std::exchange(first, stretch.end));
-    open_stretch(steps);
-    close_stretch(steps, stretch);
+  for (const Turn& turn : turns_) {
+    const auto steps = std::span(steps_).first(turn.end).subspan(std::exchange(first, turn.end));
+    open_turn(steps);
+    close_turn(steps, turn);
     if (!call_->forget_unused(remembered)) continue;
     unprepare();
     for (Step* step : long_retired_) idle_.emplace(bytes_of(*step), std::move(step->memory_));
     long_retired_ = std::exchange(retired_, {});
   }
-  open_stretch(std::span(steps_).subspan(first));
+  open_turn(std::span(steps_).subspan(first));
 }
 
-void Graph::open_stretch(std::span<Step* const> steps) {
+void Graph::open_turn(std::span<Step* const> steps) {
   reductions_.clear();
   for (Step* step : steps) {
     if (step->users_ > 0 && step->may_join_others()) reductions_.push_back(step);
@@ -111,18 +111,18 @@ void Graph::open_stretch(std::span<Step* const> steps) {
   }
 }
 
-/// What has kernels of its own gains nothing by waiting. Other steps may wait for a later stretch to read them in
-/// blocks, but not for long, as a sum over all the stretches would.
-void Graph::close_stretch(std::span<Step* const> steps, const Stretch& stretch) {
+/// What has kernels of its own gains nothing by waiting. Other steps may wait for a later turn to read them in
+/// blocks, but not for long, as a sum over all the turns would.
+void Graph::close_turn(std::span<Step* const> steps, const Turn& turn) {
   constexpr int max_lag = 8;
   for (Step* step : steps) {
-    step->stretch_ = &stretch;
+    step->turn_ = &turn;
     for (const Step::Input& input : step->inputs) {
       const Step& read = *input.step;
-      if (!read.is_stored) step->lag_ = std::max(step->lag_, read.lag_ + (read.stretch_ == &stretch ? 0 : 1));
+      if (!read.is_stored) step->lag_ = std::max(step->lag_, read.lag_ + (read.turn_ == &turn ? 0 : 1));
     }
   }
-  for (Step* step : stretch.carried) {
+  for (Step* step : turn.carried) {
     if (step->users_ > 0) store(*step);
   }
   for (Step* step : steps) {

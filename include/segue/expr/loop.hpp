@@ -1,7 +1,7 @@
 #pragma once
 
-// The operations that `iterate` builds. Each step is a tree of its own, which ends at leaves for the state that it was
-// given. So all steps have one type, and none owns the one before it.
+// The operations that `iterate` builds. Each call of the user's step is a *turn*: a tree of its own, which ends at
+// leaves for the state that it was given. So all turns have one type, and none owns the one before it.
 
 #include <array>
 #include <segue/expr/operations.hpp>
@@ -10,7 +10,7 @@
 namespace segue::detail::inline SEGUE_TARGET {
 namespace op {
 
-/// One part of the state that a step is given. It depends on the `Variables`, which are operations.
+/// One part of the state that a turn is given. It depends on the `Variables`, which are operations.
 template <class... Variables>
 struct State {
   static constexpr Properties properties{.kind = OpKind::state, .needs_graph = true};
@@ -18,15 +18,15 @@ struct State {
   Owner token;
 };
 
-/// One step. Its operands carry the parts of the state that it gives, and `given` has the tokens of those that it got.
+/// One turn. Its operands carry the parts of the state that it gives, and `given` has the tokens of those that it got.
 template <std::size_t Parts>
 struct Turn {
   static constexpr Properties properties{.needs_graph = true};
   std::array<Owner, Parts> given;
 };
 
-/// All the steps. The operands are the first state, as a `Turn` that is given nothing, and a sample of the steps, which
-/// shows their variables. If there is no step, that may be hollow.
+/// All the turns. The operands are the first state, as a `Turn` that is given nothing, and a sample of the others,
+/// which shows their variables. If there is none, that may be hollow.
 struct Loop {
   static constexpr Properties properties{.needs_graph = true};
   /// A `std::vector` of nodes with the sample's type.
@@ -51,8 +51,8 @@ const auto& turns_of(const Node<op::Loop, T, S, First, Sample>& loop) {
 }
 
 template <class N>
-auto carried(index_t step, const N& node) {
-  return make_node<typename N::value_type>("iterate", op::Carry{step}, node.shape(), node);
+auto carried(index_t turn, const N& node) {
+  return make_node<typename N::value_type>("iterate", op::Carry{turn}, node.shape(), node);
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -145,10 +145,10 @@ struct Once {
   static constexpr Properties properties{.slope = Slope::bounded, .needs_graph = true};
 };
 
-/// The operand, which the step of a loop with this number hands on. It is stored before any later step runs.
+/// The operand, which the turn of a loop with this number hands on. It is stored before any later turn runs.
 struct Carry {
   static constexpr Properties properties{.needs_graph = true};
-  index_t step;
+  index_t turn;
 };
 
 /// One backward pass to the variables `V`. The operands are the expression and its upstream.

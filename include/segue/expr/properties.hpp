@@ -14,7 +14,7 @@ enum class OpKind {
   plan,         ///< The ids of a plan.
   graph_value,  ///< A value of a graph, which hides what lies below it.
   gradient,     ///< One result of a backward pass over a graph.
-  state,        ///< What a step of a loop is given.
+  state,        ///< What a turn of a loop is given.
   outcome,      ///< One result of a loop.
   elementwise,
   gather,

@@ -125,7 +125,7 @@ auto arrivals_through(const N& node, const U& upstream) {
 }
 
 /// A tuple with an `Arrival` for each path to the variables `V`. A path ends at the first node for which `Ends` holds.
-/// A gradient that a step of a loop takes does not go on into the steps before it.
+/// A gradient that a turn of a loop takes does not go on into the turns before it.
 template <class V, template <class> class Ends, class N, class U>
 auto arrivals(const N& node, const U& upstream) {
   if constexpr (!reaches<V, N> || is_state<op_t<N>>) {

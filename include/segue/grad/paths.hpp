@@ -188,7 +188,7 @@ struct DisagreesWith {
                                                 may_be_same<typename N::shape_type, typename Use::shape_type>())>;
 };
 
-/// Finds a loop in whose steps a use of the variable is made of that of an earlier step, or of the first state's.
+/// Finds a loop in which a use of the variable is made of that of an earlier turn, or of the first state's.
 template <class V>
 struct RenewsVariable {
   template <class N>

@@ -108,7 +108,7 @@ auto pull_back(op::Switch state, const W& /*way*/, const U& u, const Y& y) {
 /// A loop's gradient is a loop too, whose state is the upstream.
 template <int I, class W, class U, class Y>
 auto pull_back(op::Carry carry, const W& /*way*/, const U& u, const Y& /*y*/) {
-  return carried(carry.step, W::handed_on(u));
+  return carried(carry.turn, W::handed_on(u));
 }
 
 template <int I, int Kept, class W, class U, class Y>

@@ -66,6 +66,17 @@ struct Builder<AnyCall, V, Others...> : Builder<AnyCall, Others...> {
   const Outer& outer() const { return *this; }
 };
 
+/// The builder for the operands of an operation. A gradient by one variable ends there, so it need not record what that
+/// is made of. In an integrator, that holds the earlier forces, whose sweeps would nest ever deeper.
+template <class Op, class B>
+const auto& builder_below(const B& builder) {
+  if constexpr (requires { requires B::Names::count == 1 && B::Names::template is_target<Op>; }) {
+    return builder.outer();
+  } else {
+    return builder;
+  }
+}
+
 /// Only a host has blocks.
 template <class B>
 inline constexpr Read read_between_steps = B::Backend::on_device ? Read::whole : Read::in_blocks;

@@ -33,16 +33,16 @@ class Graph : public NodeTable {
   /// operands. That has the same vertex, since the rules of gradients use it for the value.
   Vertex enter(const Owner& node, const Owner& small, const Owner& small_identity, MakeStep make_step);
 
-  /// Gives the next step of a loop its state, whose leaves have these tokens.
+  /// Gives the next turn of a loop its state, whose leaves have these tokens.
   void hand_over(std::span<const Vertex> state, std::span<const Owner> tokens);
   Vertex handed_to(const Owner& token);
-  /// Says that the step of a loop with this number hands a value on.
+  /// Says that the turn of a loop with this number hands a value on.
   void carry(Step& value, index_t number);
 
   /// Says that the call will read a step. All such calls come before any step runs, so that each knows its users.
   void demand(Step& step);
 
-  /// Runs what cannot wait until it is asked for. That is each step of a loop in turn, so that no chain of requests is
+  /// Runs what cannot wait until it is asked for. That is each turn of a loop in order, so that no chain of requests is
   /// long, and each call of a user's code, so that none can change an index between its check and its use.
   void start();
 
@@ -50,15 +50,15 @@ class Graph : public NodeTable {
   void store(Step& step, std::optional<void*> memory = {});
 
  private:
-  /// The steps that were made since the last stretch, up to the end of one step of a loop.
-  struct Stretch {
+  /// One turn of a loop, forwards or backwards. It has the steps that were made since the turn before, up to `end`.
+  struct Turn {
     index_t number;
     std::size_t end;
     std::vector<Step*> carried;
   };
 
-  void open_stretch(std::span<Step* const> steps);
-  void close_stretch(std::span<Step* const> steps, const Stretch& stretch);
+  void open_turn(std::span<Step* const> steps);
+  void close_turn(std::span<Step* const> steps, const Turn& turn);
   void unprepare();
   void prepare(Step& step);
   void prepare_for_reading(Step& step);
@@ -76,12 +76,12 @@ class Graph : public NodeTable {
   std::pmr::deque<Step> all_steps_{arena()};
   /// In the order in which they were made, which has each after its inputs.
   std::vector<Step*> steps_;
-  std::vector<Stretch> stretches_;
+  std::vector<Turn> turns_;
   /// The step for each transcendental function of each argument.
   std::map<std::pair<const char*, const Step*>, Step*> functions_;
   /// The row counts of the heavy steps.
   std::unordered_set<index_t> heavy_rows_;
-  /// Those of the stretch in hand.
+  /// Those of the turn in hand.
   std::vector<Step*> reductions_;
   std::vector<Step*> prepared_;
   std::size_t vertex_count_ = 0;

@@ -151,9 +151,9 @@ class Step final : public SharedValue {
   /// The uses by steps that have still to run, and by the call itself.
   int users_ = 0;
   bool is_prepared_ = false;
-  /// How many steps of a loop its computation would go back through, and the last of those.
+  /// How many turns of a loop its computation would go back through, and the last of those.
   int lag_ = 0;
-  const void* stretch_ = nullptr;
+  const void* turn_ = nullptr;
 };
 
 }  // namespace segue::detail

@@ -182,7 +182,7 @@ SEGUE_COLD Step& step_for(Graph& graph, Call* call, const Owner& held) {
   } else if constexpr (is_fill<N>) {
     return fill_step(graph, static_cast<AnyCall*>(call), value.extents, node.op().value);
   } else if constexpr (is_marker<Op>) {
-    if constexpr (std::is_same_v<Op, op::Carry>) graph.carry(*step_of(operand<0>(node)), node.op().step);
+    if constexpr (std::is_same_v<Op, op::Carry>) graph.carry(*step_of(operand<0>(node)), node.op().turn);
     return *step_of(operand<0>(node));
   } else if constexpr (std::is_same_v<Op, op::Switch>) {
     return node.op().is_on ? *step_of(operand<0>(node))

@@ -153,7 +153,7 @@ SEGUE_COLD std::array<Vertex, Parts> vertices_after(const B& builder, const Node
   return {vertex_for(builder, operand<I>(turn))...};
 }
 
-/// The vertices of a loop's last state. Its steps are written out, one after another.
+/// The vertices of a loop's last state. Its turns are written out, one after another.
 template <class B, class Loop>
 SEGUE_COLD auto last_state(const B& builder, const Loop& loop) {
   constexpr int count = std::remove_cvref_t<decltype(operand<0>(loop))>::operand_count;
@@ -188,10 +188,11 @@ SEGUE_COLD Vertex vertex_for(const B& builder, const N& node) {
   } else if constexpr (has_kind<op_t<N>, OpKind::gradient>) {
     return swept_gradient(builder, node);
   } else {
-    using Small = decltype(with_small_operands<fusion_of<B, N>>(builder, node, node.operands()));
+    const auto& below = builder_below<op_t<N>>(builder);
+    using Small = decltype(with_small_operands<fusion_of<B, N>>(below, node, node.operands()));
     const Graph::Key key{Graph::Made::small_node, node.identity_owner(), builder.innermost_tape()};
     if (graph.recall<Small>(key) != nullptr) return graph.vertex_of(key.node);
-    const Small small = with_small_operands<fusion_of<B, N>>(builder, node, node.operands());
+    const Small small = with_small_operands<fusion_of<B, N>>(below, node, node.operands());
     const Owner& held = graph.remember(key, small);
     const Vertex vertex = graph.enter(key.node, held, small.identity_owner(), &step_for<typename B::Backend, Small>);
     record<Small>(builder, vertex.id, held);
