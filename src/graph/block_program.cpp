@@ -86,7 +86,8 @@ BlockProgram::BlockProgram(const std::vector<Step*>& outputs) {
     work_ += instruction.step->width() * instruction.step->cost;
     if (is_stream(*instruction.step)) streams_.push_back(instruction.step);
     for (const int input : instruction.inputs) {
-      if (input < 0) continue;
+      // A product packs its rows itself, from any layout.
+      if (input < 0 || instruction.step->kernels.lower != nullptr) continue;
       Instruction& read = instructions_[static_cast<std::size_t>(input)];
       read.elements_read += (instruction.step->kernels.view != nullptr ? instruction : read).step->width();
     }

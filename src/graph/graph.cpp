@@ -57,23 +57,6 @@ Vertex Graph::enter(const Owner& node, const Owner& small, const Owner& small_id
   return vertex_of(small_identity) = vertex;
 }
 
-void Graph::hand_over(std::span<const Vertex> state, std::span<const Owner> tokens) {
-  for (std::size_t i = 0; i < state.size(); ++i) vertex_of(tokens[i]) = state[i];
-}
-
-Vertex Graph::handed_to(const Owner& token) {
-  const Vertex state = vertex_of(token);
-  if (state.step == nullptr)
-    throw_error("iterate", "the state that a step is given has no value outside the result of iterate");
-  return state;
-}
-
-void Graph::carry(Step& value, index_t number) {
-  if (turns_.empty() || turns_.back().number != number) turns_.push_back({number, 0, {}});
-  turns_.back().end = steps_.size();
-  turns_.back().carried.push_back(&value);
-}
-
 void Graph::demand(Step& step) {
   for (std::vector<Step*> waiting{&step}; !waiting.empty();) {
     Step& next = *waiting.back();
@@ -81,57 +64,6 @@ void Graph::demand(Step& step) {
     if (next.users_++ > 0) continue;
     for (const Step::Input& input : next.inputs) waiting.push_back(input.step);
   }
-}
-
-void Graph::start() {
-  const std::size_t remembered = call_->remembered();
-  std::size_t first = 0;
-  for (const Turn& turn : turns_) {
-    const auto steps = std::span(steps_).first(turn.end).subspan(std::exchange(first, turn.end));
-    open_turn(steps);
-    close_turn(steps, turn);
-    if (!call_->forget_unused(remembered)) continue;
-    unprepare();
-    for (Step* step : long_retired_) idle_.emplace(bytes_of(*step), std::move(step->memory_));
-    long_retired_ = std::exchange(retired_, {});
-  }
-  open_turn(std::span(steps_).subspan(first));
-}
-
-void Graph::open_turn(std::span<Step* const> steps) {
-  reductions_.clear();
-  for (Step* step : steps) {
-    if (step->users_ > 0 && step->may_join_others()) reductions_.push_back(step);
-  }
-  for (Step* step : steps) {
-    if (step->users_ == 0 || !step->is_callback) continue;
-    store(*step);
-    call_->forget();
-    unprepare();
-  }
-}
-
-/// What has kernels of its own gains nothing by waiting. Other steps may wait for a later turn to read them in
-/// blocks, but not for long, as a sum over all the turns would.
-void Graph::close_turn(std::span<Step* const> steps, const Turn& turn) {
-  constexpr int max_lag = 8;
-  for (Step* step : steps) {
-    step->turn_ = &turn;
-    for (const Step::Input& input : step->inputs) {
-      const Step& read = *input.step;
-      if (!read.is_stored) step->lag_ = std::max(step->lag_, read.lag_ + (read.turn_ == &turn ? 0 : 1));
-    }
-  }
-  for (Step* step : turn.carried) {
-    if (step->users_ > 0) store(*step);
-  }
-  for (Step* step : steps) {
-    if (step->users_ > 0 && (!step->runs_in_blocks() || step->lag_ >= max_lag)) store(*step);
-  }
-}
-
-void Graph::unprepare() {
-  for (Step* step : std::exchange(prepared_, {})) step->is_prepared_ = false;
 }
 
 void Graph::store(Step& step, std::optional<void*> memory) {
@@ -290,6 +222,8 @@ void Graph::give_memory(Step& step, std::optional<void*> memory) {
   step.place = {memory.value_or(step.memory_.data), row_major_strides(step.extents)};
 }
 
+void Graph::take_memory(Step& step) { idle_.emplace(bytes_of(step), std::move(step.memory_)); }
+
 /// Gives memory to a step that other blocks will read, in the layout of its own.
 void Graph::keep(Step& step) {
   give_memory(step, {});
@@ -310,7 +244,7 @@ void Graph::release(Step& step) {
   } else if (step.memory_.data != nullptr && step.is_pinned) {
     retired_.push_back(&step);
   } else if (step.memory_.data != nullptr) {
-    idle_.emplace(bytes_of(step), std::move(step.memory_));
+    take_memory(step);
   }
 }
 

@@ -63,6 +63,7 @@ class Graph : public NodeTable {
   void prepare(Step& step);
   void prepare_for_reading(Step& step);
   void give_memory(Step& step, std::optional<void*> memory);
+  void take_memory(Step& step);
   void store_in_one_pass(const std::vector<Step*>& steps);
   void keep(Step& step);
   void finish(Step& step);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <segue/expr/loop.hpp>
 #include <segue/ops/require.hpp>
 #include <segue/ops/variable.hpp>

@@ -84,7 +84,8 @@ struct RowRuns {
       // Adding light rows is mostly bookkeeping, and in these copies of the loop the compiler knows most of it.
       if (has_unit_steps(self.data)) {
         if constexpr (N == 1) {
-          if (lanes.count() == width && grouping.entries <= max_unfetched) return self.add_packs(runs, at, to);
+          if (grouping.entries <= max_unfetched)
+            return lanes.count() == width ? self.add_packs(runs, at, {}, to) : self.add_packs(runs, at, lanes, to);
         }
         if (self.grouping.order == nullptr) return self.loop(runs, at, lanes, to);
       }
@@ -92,9 +93,8 @@ struct RowRuns {
     self.loop(runs, at, lanes, to);
   }
 
-  /// For rows of exactly one pack. The loop is so short that the processor itself looks far enough ahead.
-  SEGUE_HOST_INLINE void add_packs(const Runs runs, Index<E::rank> at, Partial* to) const {
-    constexpr Lanes<width, 1> lanes;
+  /// For rows of at most one pack. The loop is so short that the processor itself looks far enough ahead.
+  SEGUE_HOST_INLINE void add_packs(const Runs runs, Index<E::rank> at, Lanes<width, 1> lanes, Partial* to) const {
     at[0] = 0;
     index_t position = runs.bounds[0];
     for (index_t run = 1; run <= runs.count; ++run, to += runs.columns) {
