@@ -48,7 +48,7 @@ bool assigns(const On& on) {
 template <class On>
 bool evaluates(const On& on) {
   // The largest lies in the default cache, which the second round uses again.
-  constexpr index_t cached = sg::detail::min_host_cached_bytes / sizeof(index_t);
+  constexpr index_t cached = sg::detail::min_cached_result_bytes / sizeof(index_t);
   bool is_right = true;
   for (const index_t count : {index_t{8}, many, cached, cached})
     is_right = is_right && sg::eval(on, sg::arange(count))(count - 1) == count - 1;

@@ -54,10 +54,9 @@ inline constexpr index_t fused_operations<Node<Op, T, S, First, Rest...>> =
 template <class N>
 inline constexpr bool reads_heavy = false;
 template <class Op, class T, class S, class... Below>
-inline constexpr bool reads_heavy<Node<Op, T, S, Below...>> = Op::properties.is_heavy;
-template <class Op, class T, class S, class... Below>
-  requires(!has_own_vertex<Op> && !is_gather<Op>)
-inline constexpr bool reads_heavy<Node<Op, T, S, Below...>> = (reads_heavy<open_t<Below>> || ...);
+  requires(Op::properties.is_heavy || (!has_own_vertex<Op> && !is_gather<Op>))
+inline constexpr bool reads_heavy<Node<Op, T, S, Below...>> =
+    Op::properties.is_heavy || (reads_heavy<open_t<Below>> || ...);
 
 template <class B, class N>
 inline constexpr bool is_fused =
