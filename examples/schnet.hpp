@@ -57,7 +57,7 @@ struct SchNet {
     const auto gaussians = sg::exp(-0.5F * sg::square(r / spacing - sg::arange<float>(filters.extent(1))));
     const auto fade = cosine_cutoff(r, cutoff);
 
-    const auto interact = [&](auto h, sg::index_t block) {
+    const auto interact = [&](const auto& h, sg::index_t block) {
       const sg::index_t k = 4 * block;
       const auto hidden = shifted_softplus(sg::matmul(gaussians, sg::select<0>(f, block)) + sg::select<0>(b, k));
       const auto filter = dense(hidden, k + 1) * fade;

@@ -31,7 +31,7 @@ TEST_CASE("iterate agrees with a plain loop, for a state of several types") {
   for (index_t count = 0; count <= 3; ++count) {
     CAPTURE(count);
     std::vector<index_t> numbers;
-    const auto step = [&](auto x, auto places, auto total, index_t k) {
+    const auto step = [&](const auto& x, const auto& places, const auto& total, index_t k) {
       numbers.push_back(k);
       return std::tuple(sg::gather(x, places) + sg::select<0>(table, k), (places + 3) % size, total + sg::sum(x));
     };
@@ -46,7 +46,7 @@ TEST_CASE("iterate agrees with a plain loop, for a state of several types") {
       const std::vector<double> before = expected;
       for (std::size_t i = 0; i < size; ++i) {
         expected[i] = before[static_cast<std::size_t>(expected_places[i])] + pushes[k * size + i];
-        expected_places[i] = (expected_places[i] + 3) % size;
+        expected_places[i] = (expected_places[i] + 3) % std::int32_t{size};
         expected_total += before[i];
       }
     }
@@ -60,8 +60,8 @@ TEST_CASE("iterate agrees with a plain loop, for a state of several types") {
 
 TEST_CASE("iterate is lazy, nests, and may be assigned to its own state") {
   const auto x = vector_of<double>({1, 2, 3});
-  const auto nested = sg::iterate(3, x, [](auto outer, index_t k) {
-    return sg::iterate(k, outer, [&](auto inner, index_t) { return inner + outer; });
+  const auto nested = sg::iterate(3, x, [](const auto& outer, index_t k) {
+    return sg::iterate(k, outer, [&](const auto& inner, index_t) { return inner + outer; });
   });
   support::fill(x, std::vector<double>{1, 10, 100});
   sg::assign(x, nested);
@@ -71,20 +71,20 @@ TEST_CASE("iterate is lazy, nests, and may be assigned to its own state") {
 
 TEST_CASE("iterate refuses a negative count, another shape, a bad index and a state that has escaped") {
   const auto x = vector_of<double>({1, 2, 3});
-  const auto shorten = [](auto h, index_t k) { return sg::slice(h, 0, 3 - k); };
+  const auto shorten = [](const auto& h, index_t k) { return sg::slice(h, 0, 3 - k); };
   CHECK(throws<sg::Error>([&] { sg::iterate(-1, x, shorten); }, {"iterate", "-1"}));
   CHECK(throws<sg::ShapeError>([&] { sg::iterate(2, x, shorten); }, {"iterate", "keep the shape", "[3]", "[2]"}));
 
   // Far enough in that the call has let go of its earlier checks.
-  const auto [walked, places] =
-      sg::iterate(500, std::tuple(x, vector_of<std::int32_t>({2, 0, 1})), [](auto h, auto at, index_t k) {
+  const auto walked =
+      sg::iterate(500, std::tuple(x, vector_of<std::int32_t>({2, 0, 1})), [](const auto& h, const auto& at, index_t k) {
         return std::tuple(sg::gather(h, at, sg::on_bad_index::error), at + (k == 400 ? 1 : 0));
       });
-  CHECK(throws<sg::IndexError>([&, last = walked] { sg::assign(x, last); }, {"gather", "position 0"}));
+  CHECK(throws<sg::IndexError>([&] { sg::assign(x, std::get<0>(walked)); }, {"gather", "position 0"}));
   CHECK(equals(x, {1, 2, 3}));
 
-  const auto add_one = [](auto h, index_t) { return h + 1; };
-  const auto leak = [&](auto h, index_t) {
+  const auto add_one = [](const auto& h, index_t) { return h + 1; };
+  const auto leak = [&](const auto& h, index_t) {
     sg::eval(sg::iterate(1, h, add_one));
     return h;
   };
@@ -99,7 +99,7 @@ TEST_CASE("100,000 steps and their gradient need little stack") {
   std::optional<double> value;
   std::optional<double> slope;
   on_stack_of_128_kb([&] {
-    const auto total = sg::iterate(count, sg::scalar(0.0), [&](auto so_far, index_t) { return so_far + rate; });
+    const auto total = sg::iterate(count, sg::scalar(0.0), [&](const auto& so_far, index_t) { return so_far + rate; });
     const auto [last, gradient] = sg::eval(total, sg::vjp<"rate">(total, 1.0));
     value = sg::item(last);
     slope = sg::item(gradient);
@@ -114,7 +114,7 @@ TEST_CASE("Without a gradient, more steps take no more memory for tensors") {
   const auto first =
       std::tuple(random_tensor(random, sg::shape(size)), sg::arange(size), sg::zeros<double>(sg::shape(size)));
   // The ids change, the last part lags behind the others, and the sum is a stage.
-  const auto step = [&](auto x, auto ids, auto total, index_t) {
+  const auto step = [&](const auto& x, const auto& ids, const auto& total, index_t) {
     return std::tuple(sg::unsorted_segment_sum(x, ids, size), (ids * 7 + 1) % size, total + x);
   };
   const auto most_held = [&](index_t count) {

@@ -26,7 +26,7 @@ TEST_CASE("Two derivatives reach the state and a stack of weights") {
   const auto features = random_tensor(random, sg::shape(6, 9));
   const auto w = sg::variable<"x">(weights);
   const auto h0 = sg::variable<"h">(features);
-  const auto layer = [&](auto h, index_t k) { return h + sg::tanh(sg::matmul(h, sg::select<0>(w, k))); };
+  const auto layer = [&](const auto& h, index_t k) { return h + sg::tanh(sg::matmul(h, sg::select<0>(w, k))); };
 
   std::vector<double> written_out = sg::to_vector(features);
   for (index_t count = 0; count <= 3; ++count) {
@@ -45,7 +45,8 @@ TEST_CASE("Two derivatives reach the state and a stack of weights") {
   }
 
   const auto none = sg::variable<"x">(sg::Tensor<double, sg::Shape<sg::dyn, sg::dyn, sg::dyn>>(sg::shape(0, 9, 9)));
-  const auto unchanged = sg::iterate(0, h0, [&](auto h, index_t k) { return sg::matmul(h, sg::select<0>(none, k)); });
+  const auto unchanged =
+      sg::iterate(0, h0, [&](const auto& h, index_t k) { return sg::matmul(h, sg::select<0>(none, k)); });
   CHECK(unchanged.shape() == features.shape());
   CHECK(throws<sg::Error>([&] { sg::vjp<"x">(unchanged, features); }, {"iterate", "count of 0"}));
 }
@@ -64,7 +65,7 @@ TEST_CASE("1,000 steps of velocity Verlet are differentiated by a parameter of t
     const auto x = sg::variable<"x">(positions);
     return sg::vjp<"x">(stiffness * sg::sum(sg::cos(sg::gather(x, right) - sg::gather(x, left) - 1)), 1.0);
   };
-  const auto verlet = [&](auto positions, auto velocities, index_t) {
+  const auto verlet = [&](const auto& positions, const auto& velocities, index_t) {
     const auto halfway = velocities + dt / 2 * forces(positions);
     const auto moved = positions + dt * halfway;
     return std::tuple(moved, halfway + dt / 2 * forces(moved));
@@ -95,7 +96,7 @@ TEST_CASE("1,000 steps of velocity Verlet are differentiated by a parameter of t
 }
 
 TEST_CASE("A gradient within a step takes the state as it is given") {
-  const auto step = [](auto a, auto b, index_t) {
+  const auto step = [](const auto& a, const auto& b, index_t) {
     const auto [by_a, by_b] = sg::vjp<"a", "b">(sg::variable<"a">(a) * sg::variable<"b">(b), 1.0);
     return std::tuple(a + by_a, b - by_b);
   };
@@ -112,10 +113,11 @@ TEST_CASE("The gradients of many slices take the room of one stack, along any ax
   constexpr index_t count = 100;
   constexpr index_t width = 30;
   const auto inputs = sg::variable<"x">(sg::eval(sg::ones<double>(sg::shape(count, count, width))));
-  const auto total = sg::iterate(count, sg::zeros<double>(sg::shape(count, width)), [&](auto sum, index_t k) {
+  const auto total = sg::iterate(count, sg::zeros<double>(sg::shape(count, width)), [&](const auto& sum, index_t k) {
     return sum + sg::select<0>(inputs, k) + 2 * sg::select<1>(inputs, k / 2);
   });
   std::vector<double> expected;
+  expected.reserve(static_cast<std::size_t>(inputs.size()));
   for (index_t i = 0; i < inputs.size(); ++i) expected.push_back(i / width % count < count / 2 ? 5 : 1);
   const Recording recording =
       record([&] { CHECK(equals(sg::vjp<"x">(total, sg::ones<double>(total.shape())), expected)); });
@@ -130,7 +132,7 @@ TEST_CASE("A loop passes on the rows of a sparse gradient, a user's rule, and ze
   const auto table = sg::variable<"t">(matrix_of<double>(4, 2, {1, 2, 3, 4, 5, 6, 7, 8}));
   const auto words = matrix_of<std::int32_t>(3, 1, {3, 1, 3});
   const auto one_row = sg::ones<double>(sg::shape(1, 2));
-  const auto read = sg::iterate(3, one_row, [&](auto h, index_t k) {
+  const auto read = sg::iterate(3, one_row, [&](const auto& h, index_t k) {
     return sg::with_vjp(h, h, [](const auto& u) { return 2 * u; }) + sg::gather(table, sg::select<0>(words, k));
   });
   const auto rows = sg::sparse_vjp<"t">(read, one_row);
@@ -139,7 +141,7 @@ TEST_CASE("A loop passes on the rows of a sparse gradient, a user's rule, and ze
 
   const auto x = sg::variable<"x">(vector_of<double>({0, 4}));
   for (const index_t count : {0, 1}) {
-    const auto roots = sg::iterate(count, x, [](auto h, index_t) { return sg::sqrt(h); });
+    const auto roots = sg::iterate(count, x, [](const auto& h, index_t) { return sg::sqrt(h); });
     const std::vector<double> gradient = sg::to_vector(sg::vjp<"x">(roots, vector_of<double>({0, 1})));
     CHECK(gradient == std::vector{0.0, count == 0 ? 1 : 0.25});
     CHECK(!std::signbit(gradient.front()));

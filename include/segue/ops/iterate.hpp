@@ -61,27 +61,16 @@ inline constexpr bool has_operand_for_each = false;
 template <Operand... Next, class... States>
 inline constexpr bool has_operand_for_each<std::tuple<Next...>, States...> = sizeof...(Next) == sizeof...(States);
 
-template <class Step, class... States, class... Next>
-auto with_all_variables(std::tuple<Next...>* next);
-
 /// The states with every variable that some number of steps can give them. Each round adds those of one more step.
+template <class Step, class States, class Next = void>
+struct Settled : std::type_identity<States> {};
 template <class Step, class... States>
-auto settled_states() {
-  if constexpr (has_operand_for_each<next_t<Step, States...>, States...>) {
-    return decltype(with_all_variables<Step, States...>(std::declval<next_t<Step, States...>*>())){};
-  } else {
-    return std::type_identity<std::tuple<States...>>{};
-  }
-}
-
+struct Settled<Step, std::tuple<States...>> : Settled<Step, std::tuple<States...>, next_t<Step, States...>> {};
 template <class Step, class... States, class... Next>
-auto with_all_variables(std::tuple<Next...>* /*next*/) {
-  if constexpr ((std::is_same_v<States, StateLike<States, node_t<Next>>> && ...)) {
-    return std::type_identity<std::tuple<States...>>{};
-  } else {
-    return decltype(settled_states<Step, StateLike<States, node_t<Next>>...>()){};
-  }
-}
+  requires(has_operand_for_each<std::tuple<Next...>, States...> &&
+           !(std::is_same_v<States, StateLike<States, node_t<Next>>> && ...))
+struct Settled<Step, std::tuple<States...>, std::tuple<Next...>>
+    : Settled<Step, std::tuple<StateLike<States, node_t<Next>>...>> {};
 
 template <class... Carried>
 auto turn_node(const op::Turn<sizeof...(Carried)>& turn, const Carried&... parts) {
@@ -130,8 +119,9 @@ inline constexpr index_t depth_of_loop = 4;
 
 template <class Step, class... Parts, class... States, class... Next>
 auto checked_loop([[maybe_unused]] index_t count, [[maybe_unused]] Step& step,
-                  [[maybe_unused]] const std::tuple<Parts...>& state, std::tuple<States...>* /*given*/,
-                  std::tuple<Next...>* /*next*/) {
+                  [[maybe_unused]] const std::tuple<Parts...>& state,
+                  std::type_identity<std::tuple<States...>> /*given*/,
+                  std::type_identity<std::tuple<Next...>> /*next*/) {
   SEGUE_UNLESS_REFUSED(Next...)
   SEGUE_REQUIRE("iterate", "step must return a tensor or an expression for each part of the state",
                 has_operand_for_each<std::tuple<Next...>, States...>)
@@ -149,7 +139,9 @@ auto checked_loop([[maybe_unused]] index_t count, [[maybe_unused]] Step& step,
 }
 
 template <class Step, class... States>
-auto next_of(std::tuple<States...>* /*given*/) -> next_t<Step, States...>*;
+auto next_of(std::type_identity<std::tuple<States...>> /*given*/) {
+  return std::type_identity<next_t<Step, States...>>{};
+}
 
 template <class Count, class Step, class... Parts>
 auto iterate_parts([[maybe_unused]] Count count, [[maybe_unused]] Step& step,
@@ -161,8 +153,8 @@ auto iterate_parts([[maybe_unused]] Count count, [[maybe_unused]] Step& step,
   SEGUE_REQUIRE("iterate", "step must take each part of the state as an auto parameter, and then its own number",
                 std::is_invocable_v<Step&, StateLike<node_t<Parts>>..., index_t>)
   {
-    using Given = typename decltype(settled_states<Step, StateLike<node_t<Parts>>...>())::type*;
-    return checked_loop(to_extent(iterate_name, +count), step, state, Given{}, decltype(next_of<Step>(Given{})){});
+    const std::type_identity<typename Settled<Step, std::tuple<StateLike<node_t<Parts>>...>>::type> given;
+    return checked_loop(to_extent(iterate_name, +count), step, state, given, next_of<Step>(given));
   }
 }
 

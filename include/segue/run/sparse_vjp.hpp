@@ -108,12 +108,12 @@ void append(const B& builder, const N& rows) {
   parts.extents[0] += before;
 }
 
-/// The vertex of all that has been appended to a list of rows like those of `N`.
-template <class List, class N, class B>
+/// The vertex of all that has been appended to a list.
+template <class List, class T, int Rank, class B>
 Vertex joined(const B& builder, Tape& tape) {
   const Parts& parts = tape.result_in_parts<List>();
   if (parts.list.size() == 1) return parts.list.front().value;
-  return vertex_for_parts<gradient_t<element_t<N>>, N::rank, 0>(builder, parts);
+  return vertex_for_parts<T, Rank, 0>(builder, parts);
 }
 
 template <Tag Name, class B, BadIndex Policy, class T, class S, class Table, class Indices, class U>
@@ -136,8 +136,8 @@ auto sum_swept(const Runner<Space>& runner, AnyCall& call, const Use& use, const
   Tape* tape = nullptr;
   Graph::build([&] { tape = &swept_tape(builder, pass); });
   if (tape->result_in_parts<TouchedRows>().list.empty()) return sparse_result(runner, use, 0);
-  const Vertex indices = joined<TouchedIndices, decltype(arange(0))>(builder, *tape);
-  const Vertex rows = joined<TouchedRows, Use>(builder, *tape);
+  const Vertex indices = joined<TouchedIndices, index_t, 1>(builder, *tape);
+  const Vertex rows = joined<TouchedRows, gradient_t<element_t<Use>>, Use::rank>(builder, *tape);
   builder.graph->demand(*indices.step);
   builder.graph->demand(*rows.step);
   builder.graph->start();
