@@ -107,7 +107,7 @@ class Adam {
 
  private:
   static Floats<sg::dyn> flat(const auto& tensor) {
-    return sg::wrap(Kokkos::View<float*>(tensor.data(), static_cast<std::size_t>(tensor.size())));
+    return sg::wrap(Kokkos::View<float*, Kokkos::LayoutRight>(tensor.data(), static_cast<std::size_t>(tensor.size())));
   }
 
   Floats<sg::dyn> values_, mean_, mean_square_;
