@@ -2,7 +2,11 @@
 
 namespace segue::detail {
 
+Owner::Count::Count(void (*destroy_box)(const Count*)) noexcept : destroy(destroy_box) {}
+
 Owner::Owner() noexcept = default;
+
+Owner::Owner(const Count* count, const void* object) noexcept : count_(count), object_(object) {}
 
 Owner::Owner(const Owner& other) noexcept : count_(other.count_), object_(other.object_) {
   if (count_ != nullptr) count_->owners.fetch_add(1, std::memory_order_relaxed);

@@ -7,10 +7,13 @@
 namespace segue::detail {
 
 /// Shared ownership of anything. Expressions make and copy these by the hundred, so each takes one allocation, and the
-/// counting is compiled once, out of line.
+/// counting is compiled once, out of line. Inline, it would also use the instructions of whichever file the linker
+/// chose.
 class Owner {
  public:
   struct Count {
+    Count(void (*destroy_box)(const Count*)) noexcept;
+
     void (*destroy)(const Count*);
     mutable std::atomic<std::size_t> owners = 1;
   };
@@ -30,7 +33,7 @@ class Owner {
 
   /// Takes over a box that has come from `new`.
   template <class T>
-  explicit Owner(const Box<T>* box) noexcept : count_(box), object_(&box->value) {}
+  explicit Owner(const Box<T>* box) noexcept : Owner(box, &box->value) {}
 
   template <class T>
   static Owner of(T value) {
@@ -40,6 +43,8 @@ class Owner {
   const void* get() const noexcept { return object_; }
 
  private:
+  Owner(const Count* count, const void* object) noexcept;
+
   const Count* count_ = nullptr;
   const void* object_ = nullptr;
 };
