@@ -31,19 +31,17 @@ constexpr double longest_step = 0.05;
 constexpr double flat_enough = 1e-7;
 constexpr int max_steps = 50;
 
-auto forces(const sg::Context<>& context, const examples::Atoms& atoms, const examples::PlannedPairs& pairs,
+auto forces(const sg::Context<>& context, const examples::Atoms& atoms, const examples::Pairs& pairs,
             const Parameters& parameters) {
   const auto stored = [&](double value) { return sg::eval(context, sg::full(sg::shape(), value)); };
   const auto eps = sg::variable<"eps">(stored(parameters.eps));
   const auto sigma = sg::variable<"sigma">(stored(parameters.sigma));
-  const auto x = sg::variable<"x">(atoms.positions);
+  const auto d = pairs.separations(sg::variable<"x">(atoms.positions));
 
-  const auto raw = sg::gather(x, pairs.i) - sg::gather(x, pairs.j);
-  const auto d = raw - atoms.box * sg::round(raw / atoms.box);
   const auto r2 = sg::sum<1>(d * d);
   const auto s2 = sigma * sigma / r2;
   const auto s6 = s2 * s2 * s2;
-  const auto energy = sg::sum(sg::where(r2 < cutoff * cutoff, 4.0 * eps * s6 * (s6 - 1.0), 0.0));
+  const auto energy = sg::sum(4.0 * eps * s6 * (s6 - 1.0));
   return sg::vjp<"x">(energy, -1.0);
 }
 
@@ -85,7 +83,7 @@ void fit_potential(const examples::Arguments& arguments) {
   examples::require(arguments.empty(), "usage: fit_potential");
   examples::Random random(1);
   const examples::Atoms atoms = examples::make_lattice(random);
-  const examples::PlannedPairs pairs(examples::pairs_by_trying_all(atoms, cutoff), atoms);
+  const examples::Pairs pairs = examples::pairs_within(atoms, cutoff);
   const sg::Context context;
   const auto target = sg::eval(context, forces(context, atoms, pairs, truth));
 
@@ -95,7 +93,7 @@ void fit_potential(const examples::Arguments& arguments) {
     const auto [d_eps, d_sigma] = sg::eval(context, sg::vjp<"eps", "sigma">(loss, 1.0));
     return Parameters{sg::item(context, d_eps), sg::item(context, d_sigma)};
   };
-  std::cout << atoms.count() << " atoms, " << pairs.i.entry_count() << " pairs\n" << std::fixed << std::setprecision(6);
+  std::cout << atoms.count() << " atoms, " << pairs.count() << " pairs\n" << std::fixed << std::setprecision(6);
   const Parameters found = minimise(gradient_at, first_guess);
   examples::require((found - truth).length() < 1e-6, "the fit did not recover epsilon and sigma");
   std::cout << "recovered epsilon " << found.eps << " and sigma " << found.sigma << '\n';

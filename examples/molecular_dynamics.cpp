@@ -5,20 +5,20 @@
 #include <cstdlib>
 #include <iomanip>
 #include <iostream>
+#include <segue/neighbours.hpp>
 #include <segue/npy.hpp>
-#include <segue/segue.hpp>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "atoms.hpp"
-#include "neighbours.hpp"
 #include "program.hpp"
 #include "random.hpp"
 
 namespace {
 
 using examples::Atoms;
+using examples::Pairs;
 using examples::Region;
 using examples::require;
 using examples::Vectors;
@@ -33,11 +33,11 @@ constexpr double allowed_drift = 3e-4;
 
 // A struct, since nvcc allows no generic KOKKOS_LAMBDA.
 struct PairEnergy {
-  double box, cutoff;
+  double cutoff;
 
   template <class Row, class Number>
   KOKKOS_FUNCTION auto operator()(const Row& separation, const Number& stretch) const {
-    const auto d = stretch * (separation - box * sg::round(separation / box));
+    const auto d = stretch * separation;
     const auto r2 = sg::sum(d * d);
     const auto s6 = 1.0 / (r2 * r2 * r2);
     return sg::where(r2 < cutoff * cutoff, 4.0 * s6 * (s6 - 1.0), 0.0);
@@ -48,9 +48,9 @@ struct PairEnergy {
 class NeighbourList {
  public:
   NeighbourList(const Atoms& atoms, double cutoff)
-      : listed_at_(sg::eval(atoms.positions)), pairs_(examples::pairs_within(atoms, cutoff + skin), atoms) {}
+      : listed_at_(sg::eval(atoms.positions)), pairs_(pairs_within(atoms, cutoff + skin)) {}
 
-  const examples::PlannedPairs& pairs() const { return pairs_; }
+  const Pairs& pairs() const { return pairs_; }
 
   /// No pair can have crossed the skin until some atom has moved half of it.
   bool is_stale(const sg::Context<>& context, const Atoms& atoms) const {
@@ -62,16 +62,14 @@ class NeighbourList {
   static constexpr double skin = 0.3;
 
   Vectors listed_at_;
-  examples::PlannedPairs pairs_;
+  Pairs pairs_;
 };
 
 class Fluid {
   // First, since the members below need its deduced type.
   auto energy() const {
-    const auto x = sg::variable<"x">(atoms_.positions);
-    const auto& [i, j] = neighbours_.pairs();
-    const auto separation = sg::gather(x, i) - sg::gather(x, j);
-    return sg::sum(sg::rowwise(PairEnergy{atoms_.box, cutoff_}, separation, sg::variable<"stretch">(stretch_)));
+    const auto separation = neighbours_.pairs().separations(sg::variable<"x">(atoms_.positions));
+    return sg::sum(sg::rowwise(PairEnergy{cutoff_}, separation, sg::variable<"stretch">(stretch_)));
   }
 
  public:
@@ -82,7 +80,7 @@ class Fluid {
         velocities_(std::move(velocities)),
         forces_(sg::eval(context_, sg::vjp<"x">(energy(), -1.0))) {}
 
-  sg::index_t pairs_within_cutoff() const { return examples::pairs_within(atoms_, cutoff_).count(); }
+  sg::index_t pairs_within_cutoff() const { return pairs_within(atoms_, cutoff_).count(); }
   double potential_energy() const { return sg::item(context_, energy()); }
   double kinetic_energy() const { return sg::item(context_, sg::sum(sg::square(velocities_))) / 2; }
 
@@ -169,7 +167,7 @@ void molecular_dynamics(const examples::Arguments& arguments) {
                                         : Atoms{read_positions(arguments[0]), parse_length("BOX", arguments[1])};
   const double cutoff = arguments.size() == 3 ? parse_length("CUTOFF", arguments[2]) : default_cutoff;
   require(cutoff <= atoms.box / 2, "the cutoff is " + std::to_string(cutoff) + ", but must be at most half the box, " +
-                                       std::to_string(atoms.box / 2) + ", since only nearest images interact");
+                                       std::to_string(atoms.box / 2) + ", or an atom would meet another twice");
 
   Fluid fluid(atoms, examples::upload_vectors(random.values<double>(3 * atoms.count(), -1.5, 1.5)), cutoff);
   require(std::isfinite(fluid.potential_energy()), "the energy is not finite, since two atoms are in the same place");

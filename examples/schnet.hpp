@@ -3,6 +3,7 @@
 
 #include <numbers>
 #include <segue/matmul.hpp>
+#include <segue/neighbours.hpp>
 #include <tuple>
 
 namespace examples {
@@ -17,8 +18,10 @@ struct Molecules {
   Floats<sg::dyn, 3> positions;
   sg::Segments<> species;
   sg::Segments<> molecule;
-  /// The two ends of each pair within the cutoff, in both directions.
-  sg::Segments<> i, j;
+  float cutoff;
+  sg::RadiusPairs<float, 3> pairs = sg::radius_pairs(positions, cutoff, sg::within(molecule));
+  /// As a plan, since every block's gradient sums by it.
+  sg::Segments<> j = sg::unsorted_segments(pairs.j, positions.extent(0));
 };
 
 /// Falls smoothly from 1 to 0 at the cutoff.
@@ -29,7 +32,6 @@ auto shifted_softplus(const auto& e) { return sg::softplus(e) - std::numbers::ln
 auto forces_of(const auto& energies) { return sg::vjp<"x">(sg::sum(energies), -1.0F); }
 
 struct SchNet {
-  float cutoff = 0;
   Floats<sg::dyn, sg::dyn> embeddings;         // [species, width]
   Floats<sg::dyn, sg::dyn, sg::dyn> filters;   // [blocks, Gaussians, width]
   Floats<sg::dyn, sg::dyn, sg::dyn> matrices;  // [4 * blocks + 1, width, width]
@@ -51,18 +53,17 @@ struct SchNet {
       return sg::matmul(h, sg::select<0>(w, layer)) + sg::select<0>(b, layer);
     };
 
-    const auto x = sg::variable<"x">(batch.positions);
-    const auto r = sg::expand_dims<1>(sg::norm(sg::gather(x, batch.j) - sg::gather(x, batch.i)));
-    const float spacing = cutoff / static_cast<float>(filters.extent(1) - 1);
+    const auto r = sg::expand_dims<1>(sg::norm(batch.pairs.separations(sg::variable<"x">(batch.positions))));
+    const float spacing = batch.cutoff / static_cast<float>(filters.extent(1) - 1);
     const auto gaussians = sg::exp(-0.5F * sg::square(r / spacing - sg::arange<float>(filters.extent(1))));
-    const auto fade = cosine_cutoff(r, cutoff);
+    const auto fade = cosine_cutoff(r, batch.cutoff);
 
     const auto interact = [&](const auto& h, sg::index_t block) {
       const sg::index_t k = 4 * block;
       const auto hidden = shifted_softplus(sg::matmul(gaussians, sg::select<0>(f, block)) + sg::select<0>(b, k));
       const auto filter = dense(hidden, k + 1) * fade;
       const auto messages = sg::gather(sg::matmul(h, sg::select<0>(w, k)), batch.j) * filter;
-      return h + dense(shifted_softplus(dense(sg::segment_sum(messages, batch.i), k + 2)), k + 3);
+      return h + dense(shifted_softplus(dense(sg::segment_sum(messages, batch.pairs.i), k + 2)), k + 3);
     };
     const sg::index_t blocks = filters.extent(0);
     const auto h = sg::iterate(blocks, sg::gather(sg::variable<"embeddings">(embeddings), batch.species), interact);

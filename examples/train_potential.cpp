@@ -49,7 +49,7 @@ std::pair<double, double> morse(double r, int first_kind, int second_kind) {
 Batch make_batch(examples::Random& random, int count) {
   const int atoms = count * atoms_per_molecule;
   std::vector<float> x, energies(static_cast<std::size_t>(count)), forces(3 * static_cast<std::size_t>(atoms));
-  std::vector<int> kinds, molecule, i, j;
+  std::vector<int> kinds, molecule;
   for (int atom = 0; atom < atoms; ++atom) {
     const int corner = atom % atoms_per_molecule;
     for (int axis = 1; axis <= 3; ++axis)
@@ -61,8 +61,6 @@ Batch make_batch(examples::Random& random, int count) {
     const int first = a - a % atoms_per_molecule;
     for (int b = first; b < first + atoms_per_molecule; ++b) {
       if (a == b) continue;
-      i.push_back(a);
-      j.push_back(b);
       const auto d = [&](int axis) -> double { return at(x, 3 * b + axis) - at(x, 3 * a + axis); };
       const double r = std::hypot(d(0), d(1), d(2));
       const auto [energy, slope] = morse(r, at(kinds, a), at(kinds, b));
@@ -72,7 +70,7 @@ Batch make_batch(examples::Random& random, int count) {
   }
   const auto plan = [](const std::vector<int>& ids, int n) { return sg::unsorted_segments(upload(ids), n); };
   const auto vectors = sg::shape(atoms, sg::fixed<3>);
-  return {{upload(x, vectors), plan(kinds, species), plan(molecule, count), plan(i, atoms), plan(j, atoms)},
+  return {{upload(x, vectors), plan(kinds, species), plan(molecule, count), cutoff},
           upload(energies),
           upload(forces, vectors)};
 }
@@ -83,12 +81,8 @@ SchNet make_network(examples::Random& random, sg::index_t blocks) {
   };
   const double limit = std::sqrt(3.0 / width);
   const sg::index_t layers = 4 * blocks + 1;
-  return {cutoff,
-          draw(1, sg::index_t{species}, width),
-          draw(limit, blocks, gaussians, width),
-          draw(limit, layers, width, width),
-          draw(0, layers, width),
-          draw(limit, width)};
+  return {draw(1, sg::index_t{species}, width), draw(limit, blocks, gaussians, width),
+          draw(limit, layers, width, width), draw(0, layers, width), draw(limit, width)};
 }
 
 /// Adam, for one tensor of weights. It sees them as a flat list, so that its kernels serve every rank.

@@ -7,7 +7,7 @@ from driver.inputs import Array
 # Most peers add up in single precision, one entry after another, which loses this much over a million entries.
 TOLERANCE = 1e-3
 # These are in double precision on every side, and a force that lacked its farthest pairs would pass the usual test.
-TIGHTER_TOLERANCE = dict.fromkeys(("pair_force", "force_loss", "cell_deposit", "cell_gather"), 1e-9)
+TIGHTER_TOLERANCE = dict.fromkeys(("pair_force", "force_loss", "cell_deposit", "cell_gather", "melt"), 1e-9)
 TIGHTER_TOLERANCE |= dict.fromkeys(("element_gradient", "element_hessian", "dihedral_force"), 1e-9)
 # Sorting only moves values, and a step moves a table's row by much less than the row's magnitude.
 TIGHTER_TOLERANCE |= {"sort_by_cell": 0, "recommender_step": 1e-5}

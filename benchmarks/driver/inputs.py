@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from driver import citations, fluid, meshes, molecules
+from driver import citations, fluid, melt, meshes, molecules
 
 Array = NDArray[Any]
 Distribution = Literal[
@@ -17,6 +17,7 @@ Distribution = Literal[
 ]
 FluidPart = Literal["positions", "i", "j", "potential"]
 MeshPart = Literal["cube.x", "cube.corners", "cube.rest", "cube.volume", "cube.material", "chain.x", "chain.atoms"]
+MeltPart = Literal["crystal.x", "crystal.v", "crystal.settings", "cloud.cutoff"]
 BatchPart = Literal["batch.x", "batch.i", "batch.j", "batch.cutoff"]
 MatrixPart = Literal[
     "adjacency.rows", "adjacency.columns", "adjacency.values", "words.rows", "words.columns", "words.values"
@@ -38,7 +39,7 @@ def _untied_normal(random: np.random.Generator, count: int) -> Array:
 class Recipe:
     """`limit` bounds the integer distributions from above. It counts keys, atoms, cells, molecules and so on."""
 
-    distribution: Distribution | FluidPart | MeshPart | BatchPart | MatrixPart
+    distribution: Distribution | FluidPart | MeshPart | MeltPart | BatchPart | MatrixPart
     shape: tuple[int, ...]
     dtype: str
     limit: int = 0
@@ -85,6 +86,9 @@ class Recipe:
             case name if name in get_args(MeshPart):
                 mesh, part = name.split(".")
                 values = getattr(getattr(meshes, mesh)(self.limit), part)
+            case name if name in get_args(MeltPart):
+                points, part = name.split(".")
+                values = getattr(getattr(melt, points)(self.limit), part)
             case name if name in get_args(BatchPart):
                 values = getattr(molecules.batch(self.limit), name.removeprefix("batch."))
             case _:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from driver import citations, fluid, meshes, molecules
+from driver import citations, fluid, melt, meshes, molecules
 from driver.inputs import Inputs, Recipe
 
 Lengths = Literal["sorted", "even", "uneven", "zipf"]
@@ -147,6 +147,21 @@ def pair_force(program: str, atoms: int) -> Problem:
 
 def force_loss(atoms: int) -> Problem:
     return Problem("force_loss", "force_loss", atoms, _fluid(atoms) | {"target": DOUBLE.normal(atoms, 3)})
+
+
+def crystal(operation: str, cells: int) -> Problem:
+    atoms = len(melt.FCC_SITES) * cells**3
+    inputs = {
+        "x": Recipe("crystal.x", (atoms, 3), DOUBLE.real, cells),
+        "settings": Recipe("crystal.settings", (6,), DOUBLE.real, cells),
+    }
+    velocities = {"v": Recipe("crystal.v", (atoms, 3), DOUBLE.real, cells)} if operation == "melt" else {}
+    return Problem("melt", operation, atoms, inputs | velocities)
+
+
+def cloud_pairs(points: int) -> Problem:
+    inputs = {"x": DOUBLE.normal(points, 3), "cutoff": Recipe("cloud.cutoff", (1,), DOUBLE.real, points)}
+    return Problem("melt", "open_pairs", points, inputs)
 
 
 def _cube(cells: int) -> Inputs:

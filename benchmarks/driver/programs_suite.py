@@ -12,7 +12,18 @@ from driver.contest import Method, Outcome
 from driver.options import Options
 from driver.problems import Problem
 from driver.progress import say
-from driver.report import MISSING, Report, Table, beside_other_build, every_call, factor, milliseconds, ratio, verdict
+from driver.report import (
+    MISSING,
+    Report,
+    Table,
+    beside_other_build,
+    every_call,
+    factor,
+    megabytes,
+    milliseconds,
+    ratio,
+    verdict,
+)
 from driver.selection import select
 from driver.worker import Side, Workers
 
@@ -25,12 +36,16 @@ MATMUL_TARGET = 1 / 0.7
 
 @dataclass(frozen=True)
 class Program:
-    """`target` is the most that segue's time may be over the baseline's. `also_beside` have no target."""
+    """`target` is the most that segue's time may be over the baseline's. That is a peer, or else a plain loop.
+
+    `also_beside` have no target. `memory_target` is for the ratio of their peaks.
+    """
 
     problem: Problem
     target: float | None
-    against_pytorch: bool = False
+    against: sides.Peer | None = None
     also_beside: tuple[sides.Peer, ...] = ()
+    memory_target: float | None = None
 
 
 def _programs(shrink: int) -> dict[str, Program]:
@@ -42,7 +57,7 @@ def _programs(shrink: int) -> dict[str, Program]:
         Program(problems.pair_force("pair_force", many_atoms), 1.5),
         Program(problems.pair_force("pair_force_vjp", many_atoms), 3),
         Program(problems.pair_force("pair_force_textbook", many_atoms), 12),
-        Program(problems.force_loss(few_atoms), 0.5, against_pytorch=True),
+        Program(problems.force_loss(few_atoms), 0.5, against=sides.PYTORCH),
         Program(problems.element_gradient("element_gradient", cells), 1.3, also_beside=sides.ELEMENT_PEERS),
         Program(problems.element_hessian("element_hessian", cells), 2.5),
         Program(problems.element_gradient("element_gradient_operators", cells), 10),
@@ -57,20 +72,24 @@ def _programs(shrink: int) -> dict[str, Program]:
     entries, groups = 4 * workloads.MILLION // shrink, 40_000 // shrink
     recommender = problems.recommender_step((500_000 // shrink, 32), batch=4096 // shrink, mean_bag=16)
     schnet = functools.partial(problems.schnet, count=max(32 // shrink, 2), gaussians=32, width=64, blocks=3)
+    crystal = functools.partial(problems.crystal, cells=20 // side_shrink)
     stacked = functools.partial(problems.stacked_layers, rows=32, width=32)
     return {program.problem.program: program for program in programs} | {
-        **{name: Program(schnet(name), 0.7, against_pytorch=True) for name in ("schnet_forces", "schnet_step")},
+        "melt": Program(crystal("melt"), 1, against=sides.LAMMPS, memory_target=3),
+        "radius_pairs_crystal": Program(crystal("periodic_pairs"), 1, against=sides.LAMMPS),
+        "radius_pairs_cloud": Program(problems.cloud_pairs(particles), 0.5, against=sides.SCIPY),
+        **{name: Program(schnet(name), 0.7, against=sides.PYTORCH) for name in ("schnet_forces", "schnet_step")},
         **{
-            f"stacked_{layers}": Program(stacked(max(layers // shrink, 2)), None, against_pytorch=True)
+            f"stacked_{layers}": Program(stacked(max(layers // shrink, 2)), None, against=sides.PYTORCH)
             for layers in (1000, 10_000)
         },
-        "gcn_step_cora": Program(cora, 0.7, against_pytorch=True),
-        "gcn_step_large": Program(large, 0.7, against_pytorch=True),
+        "gcn_step_cora": Program(cora, 0.7, against=sides.PYTORCH),
+        "gcn_step_large": Program(large, 0.7, against=sides.PYTORCH),
         "five_aggregates": Program(problems.group_summary("five_aggregates", entries, groups), 1.5),
         "top_10": Program(problems.group_summary("top_10", entries, groups), 1),
         "sort_by_cell": Program(problems.sort_by_cell(particles, side**3), 1),
         "unique": Program(problems.unique(entries, groups), 1),
-        "recommender_step": Program(recommender, 0.26, against_pytorch=True),
+        "recommender_step": Program(recommender, 0.26, against=sides.PYTORCH),
     }
 
 
@@ -85,7 +104,7 @@ def _products(shrink: int) -> dict[str, Program]:
         "matmul_gathered": (problems.gathered_matmul(rows, 64, 64), None),
         **{f"segment_matmul_{n}": (problems.segment_matmul(rows, 64, n), 1) for n in (8, 1000)},
     }
-    return {name: Program(problem, target, against_pytorch=True) for name, (problem, target) in products.items()}
+    return {name: Program(problem, target, against=sides.PYTORCH) for name, (problem, target) in products.items()}
 
 
 SUITES = {"programs": ("Whole programs", _programs), "products": ("Matrix products", _products)}
@@ -104,10 +123,10 @@ def _segue_sides(program: Program, options: Options) -> list[Side]:
 def _contests(name: str, program: Program, options: Options) -> Iterator[tuple[str, list[Side], float | None]]:
     """Each one's name, opponents and target. A further peer has its own, where a faster one cannot rule it out."""
     target = None if options.small else program.target
-    if not program.against_pytorch:
+    if program.against is None:
         yield name, [options.build().side(LOOPS, "Kokkos")], target
     else:
-        yield name, [] if options.no_peers else [sides.install(sides.PYTORCH, options.peers)], target
+        yield name, [] if options.no_peers else [sides.install(program.against, options.peers)], target
     for peer in () if options.no_peers else program.also_beside:
         yield f"{name}/{peer.name}", [sides.install(peer, options.peers)], None
 
@@ -127,26 +146,43 @@ def _row(name: str, threads: int, outcome: Outcome, target: float | None) -> dic
     }
 
 
+def _memory_row(name: str, threads: int, outcome: Outcome, target: float) -> dict[str, str]:
+    own, other = (timing.peak_bytes if timing else None for timing in (outcome.segue("ids"), outcome.fastest_peer()))
+    share = own / other if own and other else None
+    return {
+        "Program": f"`{name}`",
+        "Threads": str(threads),
+        "segue, MB": megabytes(own),
+        "Baseline, MB": megabytes(other),
+        "segue / baseline": factor(share),
+        "Target": factor(target),
+        "Met": MISSING if share is None else verdict(share <= target),
+    }
+
+
 def run(options: Options, workers: Workers) -> Report:
     title, programs = SUITES[options.suite]
     chosen = select(programs(options.shrink), options.workloads)
     executables = set() if options.peers_only else {program.problem.program for program in chosen.values()}
-    if not all(program.against_pytorch for program in chosen.values()):
+    if not all(program.against for program in chosen.values()):
         executables.add(LOOPS)
     options.build().make(executables, options.jobs)
 
-    method = Method(options.rounds or ROUNDS, TURN_SECONDS / options.shrink, options.check)
     thread_counts = sorted({1, len(os.sched_getaffinity(0))})
-    table, outcomes = Table(title), []
+    table, memory, outcomes = Table(title), Table("Peak memory"), []
     for number, (name, program) in enumerate(chosen.items(), 1):
+        with_memory = program.memory_target is not None
+        method = Method(options.rounds or ROUNDS, TURN_SECONDS / options.shrink, options.check, with_memory)
         workers.folder.discard_all_but(program.problem.inputs)
         for (label, opponents, target), threads in itertools.product(_contests(name, program, options), thread_counts):
             entrants = [side.on_threads(threads) for side in _segue_sides(program, options) + opponents]
             outcome = contest.hold(f"{label}/threads={threads}", program.problem, entrants, workers, method)
             table.rows.append(_row(name, threads, outcome, target))
+            if program.memory_target:
+                memory.rows.append(_memory_row(name, threads, outcome, program.memory_target))
             outcomes.append(outcome)
             times = ", ".join(f"{timing.label} {milliseconds(timing)} ms" for timing in outcome.timings)
             say(f"[{number}/{len(chosen)}] {outcome.name}: {times}")
     has_other = any(timing.side == contest.OTHER_BUILD for outcome in outcomes for timing in outcome.timings)
-    tables = [table, beside_other_build(outcomes)] if has_other else [table]
+    tables = [table, *([memory] if memory.rows else []), *([beside_other_build(outcomes)] if has_other else [])]
     return Report(tables, [every_call(outcomes)], outcomes)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from driver import order_reference, programs_reference, schnet_reference
+from driver import melt, order_reference, programs_reference, schnet_reference
 from driver.inputs import Array, InputFolder
 from driver.problems import Problem
 
@@ -110,6 +110,7 @@ _OPERATIONS: dict[str, Callable[..., list[Array]]] = {
     "transposed_matmul": lambda _, a, b: [a.T @ b],
     "gathered_matmul": lambda _, a, indices, b: [a[indices] @ b],
     "segment_matmul": _segment_matmul,
+    **melt.OPERATIONS,
     **order_reference.OPERATIONS,
     **programs_reference.OPERATIONS,
     **schnet_reference.OPERATIONS,

@@ -19,6 +19,7 @@ PACKAGES = {
     "tf": ["tensorflow-cpu"],
     "scatter": ["pytorch_scatter=*=cpu*", "numpy"],
     "warp": ["warp-lang=*=cpu*", "numpy"],
+    "lammps": ["lammps=*=cpu*openmpi*", "numpy"],
     "gpu": ["pytorch-gpu", "numpy", "jax", "jaxlib=*=cuda*"],
 }
 
@@ -29,15 +30,18 @@ class Peer:
     environment: str
     arguments: tuple[str, ...]
     variables: tuple[tuple[str, str], ...] = ()
+    runs_another_program: bool = False
 
 
 PYTORCH = Peer("PyTorch", "main", ("peers.pytorch", "cpu"))
 JAX = Peer("JAX", "main", ("peers.jax_jit",), (("JAX_PLATFORMS", "cpu"),))
+SCIPY = Peer("NumPy/SciPy", "main", ("peers.numpy_scipy",))
+LAMMPS = Peer("LAMMPS", "lammps", ("peers.lammps_melt",), runs_another_program=True)
 HOST_PEERS = (
     PYTORCH,
     JAX,
     Peer("TensorFlow", "tf", ("peers.tensorflow_ops",)),
-    Peer("NumPy/SciPy", "main", ("peers.numpy_scipy",)),
+    SCIPY,
     Peer("torch_scatter", "scatter", ("peers.pytorch_scatter",)),
 )
 GRADIENT_PEERS = (PYTORCH, JAX)
@@ -76,7 +80,8 @@ def install(peer: Peer, peers_folder: Path | None) -> Side:
     """Without a folder nothing is installed, and the peer runs in the driver's own Python."""
     python = _installed_python(peer.environment, peers_folder) if peers_folder else sys.executable
     search_path = os.pathsep.join(filter(None, [str(BENCHMARKS), os.environ.get("PYTHONPATH")]))
-    return Side(peer.name, (str(python), "-m", *peer.arguments), {"PYTHONPATH": search_path, **dict(peer.variables)})
+    variables = {"PYTHONPATH": search_path, **dict(peer.variables)}
+    return Side(peer.name, (str(python), "-m", *peer.arguments), variables, peer.runs_another_program)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ It runs in the input folder and reads one command a line. Its reply is the next 
     result CALL save|discard                     seconds for one call, then TYPE:SHAPE of the files result0, result1...
     time CALL SECONDS                            median seconds a call, over that long and at least one call
     trim                                         hands free memory back to the system
+    peak CALL                                    its peak of memory, only from a side that runs another program
     unload                                       forgets the inputs
 
 An input that is not to be held row-major ends in :LAYOUT, which only the program `spellings` takes.
@@ -17,7 +18,7 @@ import math
 import os
 import signal
 import subprocess
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -37,9 +38,10 @@ class Side:
     name: str
     command: tuple[str, ...]
     environment: dict[str, str] = field(default_factory=dict, hash=False)
+    runs_another_program: bool = False
 
     def on_threads(self, threads: int) -> "Side":
-        return Side(self.name, self.command, self.environment | {"OMP_NUM_THREADS": str(threads)})
+        return replace(self, environment=self.environment | {"OMP_NUM_THREADS": str(threads)})
 
 
 @dataclass(frozen=True)
@@ -111,6 +113,8 @@ class Worker:
 
     def peak_bytes(self, call: str) -> int:
         """How far one call raises the resident memory above the loaded inputs: its outputs and temporaries."""
+        if self.side.runs_another_program:
+            return int(self._ask("peak", call)[0])
         self._ask("trim")
         reset_the_peak = "5"
         Path(f"/proc/{self._process.pid}/clear_refs").write_text(reset_the_peak)

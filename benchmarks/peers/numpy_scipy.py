@@ -2,7 +2,7 @@
 
 import numpy as np
 import scipy
-from scipy import sparse
+from scipy import sparse, spatial
 
 from peers.protocol import Array, Calls, operations_in, serve
 
@@ -101,6 +101,14 @@ def graph_conv(n: int, x: Array, w: Array, src: Array, dst: Array) -> Calls:
         return out
 
     return {"csr": layer}
+
+
+def open_pairs(_: int, x: Array, cutoff: Array) -> Calls:
+    def count(*, balanced: bool) -> Array:
+        tree = spatial.cKDTree(x, balanced_tree=balanced)
+        return np.array([len(tree.query_pairs(cutoff[0], output_type="ndarray"))])
+
+    return {"query_pairs": lambda: count(balanced=True), "query_pairs.unbalanced": lambda: count(balanced=False)}
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,15 @@ Operation = Callable[..., Calls]
 """Takes the size and the named inputs, does whatever is not to be timed, and returns the calls to time."""
 
 CACHE_LINE = 64
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What a call gives if it runs another program, which has measured itself."""
+
+    seconds: float
+    result: Any
+    peak_bytes: int
 
 
 def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
@@ -43,7 +53,8 @@ def read_input(description: str) -> tuple[str, Array]:
 def timed(call: Call) -> tuple[float, Any]:
     start = time.perf_counter()
     result = call()
-    return time.perf_counter() - start, result
+    seconds = time.perf_counter() - start
+    return (result.seconds, result.result) if isinstance(result, Measured) else (seconds, result)
 
 
 def median_seconds(call: Call, budget: float) -> float:
@@ -103,6 +114,8 @@ def serve(
                 reply = describe_result(calls[name], to_numpy, save=action == "save")
             case ["time", name, budget]:
                 reply = repr(median_seconds(calls[name], float(budget)))
+            case ["peak", name]:
+                reply = str(calls[name]().peak_bytes)
             case ["trim"]:
                 ctypes.CDLL(None).malloc_trim(0)
             case ["unload"]:

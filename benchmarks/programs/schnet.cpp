@@ -11,12 +11,8 @@ using namespace bench;
 namespace {
 
 examples::SchNet load_network(const Problem& problem) {
-  return {problem.inputs.at("cutoff").values<float>().front(),
-          load<float, 2>(problem, "embeddings"),
-          load<float, 3>(problem, "filters"),
-          load<float, 3>(problem, "matrices"),
-          load<float, 2>(problem, "biases"),
-          load<float, 1>(problem, "readout")};
+  return {load<float, 2>(problem, "embeddings"), load<float, 3>(problem, "filters"),
+          load<float, 3>(problem, "matrices"), load<float, 2>(problem, "biases"), load<float, 1>(problem, "readout")};
 }
 
 auto load_vectors(const Problem& problem, const std::string& name) {
@@ -30,7 +26,7 @@ examples::Molecules load_molecules(const Problem& problem) {
     return sg::unsorted_segments(load<std::int32_t, 1>(problem, name), segments);
   };
   return {positions, plan("species", problem.inputs.at("embeddings").extents.front()), plan("molecule", problem.size),
-          plan("i", positions.extent(0)), plan("j", positions.extent(0))};
+          problem.inputs.at("cutoff").values<float>().front()};
 }
 
 Calls forces(const Problem& problem) {

@@ -38,12 +38,19 @@ Schedule choose_tables(const ReductionSizes& sizes) {
   if (layout.is_copied) return Schedule::copied_tables;
   if (workers >= 4 * chunks && tasks_for(sizes.entries, sizes.width) >= 4 * chunks * chunks)
     return Schedule::dealt_tables;
-  // The fresh pages of a large table cost as much as folding it, but many workers would queue for their turn.
-  if (!layout.is_cached && workers * workers <= chunks && workers + 1 < chunks) return Schedule::tables_in_turn;
-  return Schedule::tables;
+  return choose_private_tables(sizes);
 }
 
 }  // namespace
+
+Schedule choose_private_tables(const ReductionSizes& sizes) {
+  const TableLayout layout(sizes);
+  const index_t chunks = layout.chunks.parts();
+  const index_t workers = sizes.workers;
+  // The fresh pages of large tables cost as much as folding them, but many workers would queue for their turn.
+  const bool are_large = layout.cells * sizes.cell_bytes > max_cached_table_bytes / 2;
+  return are_large && workers * workers <= chunks && workers + 1 < chunks ? Schedule::tables_in_turn : Schedule::tables;
+}
 
 bool suits_tables(index_t entries, index_t segments, index_t width, bool has_packed_cells, bool is_costly_to_sort) {
   // Wider rows are cheaper to group, unless the whole table stays in a cache.

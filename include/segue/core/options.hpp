@@ -16,11 +16,13 @@ namespace option {
 inline constexpr unsigned error = 1, drop = 2, fill = 4, unchecked = 8;
 inline constexpr unsigned sum_repeats = 16, last_repeat = 32, refuse_repeats = 64;
 inline constexpr unsigned empty_value = 128, any_order = 256, exclusive = 512;
+inline constexpr unsigned periodic = 1024, within = 2048, each_pair_once = 4096;
 
 inline constexpr unsigned on_bad_index = error | drop | fill | unchecked;
 inline constexpr unsigned on_duplicate = sum_repeats | last_repeat | refuse_repeats;
 inline constexpr unsigned for_gathers = error | fill | unchecked;
 inline constexpr unsigned for_ids = error | drop | unchecked;
+inline constexpr unsigned for_pairs = periodic | within | each_pair_once;
 }  // namespace option
 
 template <unsigned Bit, class Value = bool>
@@ -46,7 +48,8 @@ inline constexpr int count_options = (0 + ... + ((option_bit<Arguments> & Mask) 
 template <unsigned Mask, class... Options>
 inline constexpr bool takes_options =
     count_options<Mask, Options...> == sizeof...(Options) && count_options<option::on_bad_index, Options...> <= 1 &&
-    count_options<option::on_duplicate, Options...> <= 1 && count_options<option::empty_value, Options...> <= 1;
+    count_options<option::on_duplicate, Options...> <= 1 && count_options<option::empty_value, Options...> <= 1 &&
+    count_options<option::periodic, Options...> <= 1 && count_options<option::within, Options...> <= 1;
 
 template <class O, class T>
 inline constexpr bool option_suits = true;

@@ -115,6 +115,10 @@ struct SegmentIds : Evaluator<index_t, 1> {
   static int join(const Index<1>& /*extents*/) { return 1; }
 };
 
+inline SegmentIds ids_of_plan(const Plan& plan, index_t step) {
+  return {{}, plan.ids, plan.grouping.offsets, plan.signposts.data, plan.signpost_shift, step};
+}
+
 SEGUE_HOST_INLINE bool has_unit_steps(const SegmentIds& plan) { return plan.ids.is_narrow() && plan.step == 1; }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -60,6 +60,9 @@ using FitStretches = FunctionRef<bool()>;
 /// Without `fit_stretches` it takes them to fit.
 Schedule choose_schedule(const ReductionSizes& sizes, FitStretches fit_stretches);
 
+/// `tables` or `tables_in_turn`, for a kernel that has no other schedule.
+Schedule choose_private_tables(const ReductionSizes& sizes);
+
 /// The chunks, if plain `tables` would give the bits of the chosen schedule, and keep as many workers busy.
 std::optional<Split> chunks_of_plain_tables(const ReductionSizes& sizes);
 

@@ -214,7 +214,7 @@ template <class AnyCall, class MemorySpace, class N>
 SegmentIds lower_op(AnyCall& call, const op::PlanIds<MemorySpace>& ids, const N& node) {
   const Plan& plan = ids.plan();
   call.keep_operand(plan.grouping.offsets, ids.owner, &plan);
-  return {{}, plan.ids, plan.grouping.offsets, plan.signposts.data, plan.signpost_shift, step_along<0>(node)};
+  return ids_of_plan(plan, step_along<0>(node));
 }
 
 template <class AnyCall, class MemorySpace, class N>

@@ -57,7 +57,7 @@ auto is_sum_of_squares([[maybe_unused]] const N& node, [[maybe_unused]] int fork
     return gives_squares<decltype(node.op().function)>(operand<0>(node), operand<1>(node), forks);
   } else if constexpr (Real<T> && (Op::properties.only_moves || std::is_same_v<Op, op::Apply<fn::Cast>>)) {
     return is_sum_of_squares(operand<0>(node), forks);
-  } else if constexpr (Real<T> && is_gather<Op>) {
+  } else if constexpr (Real<T> && is_gather<Op> && requires { node.op().fill; }) {
     return are_squares_if(!(node.op().fill < 0), forks, operand<0>(node));
   } else if constexpr (Real<T> && Op::properties.only_adds) {
     return are_squares_if(!(reducers::result_of(node.op().reducer, T{}, 0) < 0), forks, operand<0>(node));

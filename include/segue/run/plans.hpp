@@ -42,10 +42,11 @@ std::pair<IndexPointer, Owner> room_for_indices(const Space& instance, Name name
   return IndexPointer::fits_narrow(limit) ? room(IndexPointer::Narrow{}) : room(index_t{});
 }
 
+/// The plan keeps its ids in `room`, which may be their own memory.
 template <class Space, class By, class Ids>
-auto segments_by(const Space& instance, Name name, const By& by, const Ids& ids) {
-  Plan empty{{{by.segments, ids.size()}, {}, {}}, {}, {}, {}};
-  std::tie(empty.ids, empty.ids_owner) = room_for_indices(instance, name, "segue::plan_ids", ids.size(), by.segments);
+auto segments_in(const Space& instance, Name name, const By& by, const Ids& ids,
+                 const std::pair<IndexPointer, Owner>& room) {
+  const Plan empty{{{by.segments, ids.size()}, {}, {}}, room.first, room.second, {}};
   auto plan = make_segments(instance, name, by.segments, empty, [&](auto& call, index_t* offsets) {
     Plan made = plan_from_ids(call, name, by, untangled(call, ids), offsets, empty);
     OwnedGrouping& grouping = made.grouping;
@@ -58,6 +59,12 @@ auto segments_by(const Space& instance, Name name, const By& by, const Ids& ids)
   });
   for_each_if_failed(instance, plan_label, ids.size(), FillIndices{empty.ids, -1});
   return plan;
+}
+
+template <class Space, class By, class Ids>
+auto segments_by(const Space& instance, Name name, const By& by, const Ids& ids) {
+  return segments_in(instance, name, by, ids,
+                     room_for_indices(instance, name, "segue::plan_ids", ids.size(), by.segments));
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

@@ -205,6 +205,37 @@ SEGUE_INLINE void store_short_line(T* to, const V& pack, int count) {
   store_first(to, pack, count);
 }
 
+/// Writes `from[i] + add` for each set bit `i`, and nothing past them, and tells how many. With one lane there is one
+/// bit.
+template <int W, OneOf<std::int16_t, std::int32_t> T>
+SEGUE_INLINE int store_chosen(T* to, std::uint64_t bits, const std::int32_t* from, std::int32_t add) {
+  if constexpr (W == 1) {
+    if (bits != 0) *to = static_cast<T>(*from + add);
+    return static_cast<int>(bits);
+  } else {
+    const int count = std::popcount(bits);
+#if SEGUE_SIMD_BYTES == 64
+    SEGUE_UNROLL
+    for (unsigned shift = 0; shift < 64; shift += 16) {
+      const auto mask = static_cast<__mmask16>(bits >> shift);
+      const __m512i values =
+          _mm512_add_epi32(_mm512_maskz_loadu_epi32(mask, displaced(from, shift)), _mm512_set1_epi32(add));
+      const __m512i chosen = _mm512_mask_compress_epi32(values, mask, values);
+      const auto filled = static_cast<__mmask16>((1U << std::popcount(mask)) - 1);
+      if constexpr (sizeof(T) == 4) {
+        _mm512_mask_storeu_epi32(to, filled, chosen);
+      } else {
+        _mm256_mask_storeu_epi16(to, filled, _mm512_maskz_cvtepi32_epi16(filled, chosen));
+      }
+      to += std::popcount(mask);
+    }
+#else
+    for (; bits != 0; bits &= bits - 1) *to++ = static_cast<T>(from[std::countr_zero(bits)] + add);
+#endif
+    return count;
+  }
+}
+
 /// Writes `first + i` for each set bit `i`, and nothing past them.
 SEGUE_HOST_INLINE void store_set_bits(index_t* to, std::uint64_t bits, index_t first) {
 #if SEGUE_SIMD_BYTES == 64

@@ -43,6 +43,10 @@ SEGUE_INLINE Pair<A, B> partners(const Pair<A, B>& a, const Pair<A, B>& b) {
 
 SEGUE_INLINE bool any(bool mask) { return mask; }
 SEGUE_INLINE std::uint64_t differing_lanes(index_t a, index_t b) { return a != b ? 1 : 0; }
+template <RealOrInteger T>
+SEGUE_INLINE std::uint64_t lanes_below(T a, T b) {
+  return a < b ? 1 : 0;
+}
 
 /// `first`, `first + 1` and so on.
 template <int W, class T>

@@ -180,6 +180,12 @@ SEGUE_INLINE std::uint64_t differing_lanes(Vector<T, W> a, Vector<T, W> b) {
   return (bits_as<Batch<T>>(a) != bits_as<Batch<T>>(b)).mask();
 }
 
+/// Bit `i` tells whether lane `i` of `a` is the smaller.
+template <class T, int W>
+SEGUE_INLINE std::uint64_t lanes_below(Vector<T, W> a, Vector<T, W> b) {
+  return (bits_as<Batch<T>>(a) < bits_as<Batch<T>>(b)).mask();
+}
+
 template <int W>
 SEGUE_INLINE bool any(Vector<bool, W> mask) {
   return xsimd::any(bits_as<Batch<std::int32_t>>(mask) != 0);

@@ -31,6 +31,7 @@ template <class R>
 class TableReduction {
   using Input = typename R::Input;
 
+  static constexpr const char* method = "fused reduction into private tables";
   static constexpr index_t copies = TableLayout::copies;
   /// Past this the copies crowd the first-level cache, and only blocks with many repeats use them.
   static constexpr index_t max_always_copied_cells = 512;
@@ -49,23 +50,30 @@ class TableReduction {
   /// Tells whether some id was bad, if `looks_for_bad`.
   bool fill(const char* name, const Source<std::uint32_t>& rows, const Source<Input>& values,
             bool looks_for_bad) const {
+    if (schedule_ == Schedule::dealt_tables) return fill_by_buckets({name, method}, rows, values) && looks_for_bad;
     std::atomic<bool> has_bad = false;
-    const Label label{name, "fused reduction into private tables"};
-    if (schedule_ == Schedule::dealt_tables) return fill_by_buckets(label, rows, values) && looks_for_bad;
+    fill_each(name, [&](Cell<R>* table, const Range& chunk) {
+      if (fill_chunk(table, chunk, chunk, rows, values, looks_for_bad)) has_bad = true;
+    });
+    return has_bad;
+  }
+
+  /// Has `add(table, chunk)` clear and fill the table of each chunk. The schedule must not be `dealt_tables`.
+  void fill_each(const char* name, FunctionRef<void(Cell<R>*, const Range&)> add) const {
     const bool is_in_turn = schedule_ == Schedule::tables_in_turn;
     const auto fill_table = [&](index_t chunk, int worker) {
-      Cell<R>* const table = table_at(is_in_turn && chunk > 0 ? worker + 1 : chunk);
-      if (fill_chunk(table, layout_.chunks[chunk], layout_.chunks[chunk], rows, values, looks_for_bad)) has_bad = true;
+      add(table_at(is_in_turn && chunk > 0 ? worker + 1 : chunk), layout_.chunks[chunk]);
     };
     if (is_in_turn) {
-      call_->run_in_turn(label, layout_.chunks.parts(), fill_table, [&](index_t chunk, int worker) {
+      call_->run_in_turn({name, method}, layout_.chunks.parts(), fill_table, [&](index_t chunk, int worker) {
         if (chunk > 0) merge(table_at(0), table_at(worker + 1), segments_ * width_);
       });
     } else {
-      call_->run_tasks(label, layout_.chunks.parts(), fill_table);
+      call_->run_tasks({name, method}, layout_.chunks.parts(), fill_table);
     }
-    return has_bad;
   }
+
+  void clear(Cell<R>* table) const { std::fill_n(table, layout_.cells, Cell<R>::empty(reducer_)); }
 
   /// For `Schedule::tables`, in place of `fill`: adds the next entries of a chunk, whose values lie in memory.
   void fill_part(index_t chunk, const Range& part, const Source<std::uint32_t>& rows, const Input* values) const {
@@ -119,7 +127,7 @@ class TableReduction {
                                  const Source<std::uint32_t>& rows, const Source<Input>& values,
                                  bool looks_for_bad) const {
     const R reducer = reducer_;
-    if (part.first == chunk.first) std::fill_n(table, layout_.cells, Cell<R>::empty(reducer));
+    if (part.first == chunk.first) clear(table);
 
     // The rows of this block and the next, whose cells are fetched meanwhile.
     alignas(64) std::uint32_t row_blocks[2][source_block] = {};
