@@ -13,8 +13,9 @@ from driver import citations, fluid, melt, meshes, molecules
 
 Array = NDArray[Any]
 Distribution = Literal[
-    "normal", "untied", "glorot", "unit", "ones", "uniform", "keys", "sorted", "even", "uneven", "zipf", "equal"
+    "normal", "untied", "glorot", "unit", "ones", "uniform", "sorted", "even", "uneven", "zipf", "equal"
 ]
+Keys = Literal["keys", "spaced_keys"]
 FluidPart = Literal["positions", "i", "j", "potential"]
 MeshPart = Literal["cube.x", "cube.corners", "cube.rest", "cube.volume", "cube.material", "chain.x", "chain.atoms"]
 MeltPart = Literal["crystal.x", "crystal.v", "crystal.settings", "cloud.cutoff"]
@@ -24,6 +25,8 @@ MatrixPart = Literal[
 ]
 Layout = Literal["right", "left", "every_second_element", "every_second_row"]
 ZIPF_EXPONENT = 1.7
+# A prime, by which std::unordered_map puts each key in a bucket of its own.
+KEY_SPACING = 1_000_000_007
 
 
 def _untied_normal(random: np.random.Generator, count: int) -> Array:
@@ -39,7 +42,7 @@ def _untied_normal(random: np.random.Generator, count: int) -> Array:
 class Recipe:
     """`limit` bounds the integer distributions from above. It counts keys, atoms, cells, molecules and so on."""
 
-    distribution: Distribution | FluidPart | MeshPart | MeltPart | BatchPart | MatrixPart
+    distribution: Distribution | Keys | FluidPart | MeshPart | MeltPart | BatchPart | MatrixPart
     shape: tuple[int, ...]
     dtype: str
     limit: int = 0
@@ -69,6 +72,8 @@ class Recipe:
                 values = random.integers(self.limit, size=self.shape, dtype=np.int32)
             case "keys":
                 values = random.choice(random.integers(-(2**62), 2**62, self.limit), count)
+            case "spaced_keys":
+                values = random.integers(self.limit, size=count) * KEY_SPACING
             case "sorted":
                 lengths = random.multinomial(count, np.full(self.limit, 1 / self.limit))
                 values = np.repeat(np.arange(self.limit, dtype=self.dtype), lengths)

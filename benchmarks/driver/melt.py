@@ -1,4 +1,4 @@
-"""LAMMPS's Lennard-Jones benchmark and a normal cloud of points: their inputs, and their results by trying all pairs."""
+"""LAMMPS's Lennard-Jones benchmark and a normal cloud of points: inputs, and results by trying all pairs."""
 
 import itertools
 import math

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from driver import citations, fluid, melt, meshes, molecules
-from driver.inputs import Inputs, Recipe
+from driver.inputs import Inputs, Keys, Recipe
 
 Lengths = Literal["sorted", "even", "uneven", "zipf"]
 
@@ -125,9 +125,9 @@ def residual_gradient(layers: int, nodes: int, edges: int, width: int) -> Proble
     return Problem(f"residual_{layers}", f"residual_{layers}", nodes, inputs)
 
 
-def within_segments(operation: str, entries: int, n: int) -> Problem:
+def within_segments(operation: str, entries: int, n: int, lengths: Lengths = "uneven") -> Problem:
     """Without ties, a peer whose sort is not stable gives the same positions."""
-    inputs = {"data": Recipe("untied", (entries,), USUAL.real), "ids": USUAL.ascending(n, entries, "uneven")}
+    inputs = {"data": Recipe("untied", (entries,), USUAL.real), "ids": USUAL.ascending(n, entries, lengths)}
     return Problem("order", operation, n, inputs)
 
 
@@ -214,8 +214,8 @@ def group_summary(operation: str, entries: int, n: int) -> Problem:
     return Problem("groups", operation, n, unsorted_sum((entries,), n).inputs)
 
 
-def unique(count: int, distinct: int) -> Problem:
-    return Problem("groups", "unique", distinct, {"keys": Recipe("keys", (count,), "int64", distinct)})
+def unique(count: int, distinct: int, keys: Keys = "keys") -> Problem:
+    return Problem("groups", "unique", distinct, {"keys": Recipe(keys, (count,), "int64", distinct)})
 
 
 def recommender_step(table: tuple[int, int], batch: int, mean_bag: int) -> Problem:

@@ -89,6 +89,7 @@ def _programs(shrink: int) -> dict[str, Program]:
         "top_10": Program(problems.group_summary("top_10", entries, groups), 1),
         "sort_by_cell": Program(problems.sort_by_cell(particles, side**3), 1),
         "unique": Program(problems.unique(entries, groups), 1),
+        "unique_spaced": Program(problems.unique(entries, groups // 2, "spaced_keys"), 1),
         "recommender_step": Program(recommender, 0.26, against=sides.PYTORCH),
     }
 

@@ -54,11 +54,17 @@ def order(shrink: int) -> Workloads:
         "sort": "segment_argsort",
     }
     # Shrinking keeps the short lengths, and the number of the long segments.
-    counts = {8: entries // 8, 100: entries // 100, MILLION: 4}
+    counts = {length: entries // length for length in (8, 30, 100, 300, 1000, 4000)} | {100_000: 40, MILLION: 4}
     return {
         f"{name}/length={length}": problems.within_segments(operation, entries, n)
         for name, operation in operations.items()
         for length, n in counts.items()
+    } | {
+        # These are the rows of a matrix, which torch.topk takes as it is.
+        f"top_{k}_of_rows/length={length}": problems.within_segments(
+            f"segment_top_{k}", entries, entries // length, "even"
+        )
+        for k, length in ((3, 200), (3, 4000), (10, 200), (10, 1000), (10, 4000))
     }
 
 
@@ -76,9 +82,9 @@ def sweep(shrink: int) -> Workloads:
     million = MILLION // shrink
     scalars, rows = 4 * million, million
     workloads: Workloads = {}
-    for width in (1, 2, 3, 7, 16, 17, 100, 128, 512):
+    for width in (1, 2, 3, 7, 16, 17, 20, 40, 100, 128, 512):
         workloads |= _row_operations(f"width={width}", min(scalars, 16 * million // width), width)
-    for length in (1, 3, 10, 100, 10**4, 10**6):
+    for length in (1, 3, 10, 30, 100, 300, 10**4, 10**6):
         n = max(rows // length, 1)
         workloads[f"sorted_scalars/length={length}"] = problems.sorted_sum((scalars,), max(scalars // length, 1))
         workloads[f"sorted/length={length}"] = problems.sorted_sum((rows, 16), n)

@@ -45,14 +45,16 @@ def segment_cumsum(n: int, data: Tensor, ids: Tensor) -> Calls:
     return {"difference": difference, "padded": padded}
 
 
-def segment_top_10(n: int, data: Tensor, ids: Tensor) -> Calls:
-    segments = Segments(ids.numpy(), n, torch.from_numpy)
+def largest(k: int, n: int, data: Tensor, ids: Tensor) -> Calls:
+    segments = Segments(ids.numpy(), n, torch.from_numpy, k)
     if segments.bounds:
-        return {"loop": lambda: torch.stack([data[a:b].topk(TOP).indices + a for a, b in segments.bounds])}
-    padding = Padding(ids.numpy(), n, torch.from_numpy, least_width=TOP)
+        return {"loop": lambda: torch.stack([data[a:b].topk(k).indices + a for a, b in segments.bounds])}
+    if segments.lengths.min() == segments.lengths.max():
+        return {"topk": lambda: data.view(n, -1).topk(k).indices.add_(segments.starts[:, None])}
+    padding = Padding(ids.numpy(), n, torch.from_numpy, least_width=k)
 
     def padded() -> Tensor:
-        columns = torch.cat([matrix.topk(TOP).indices for matrix in padded_matrices(data, padding, -torch.inf)])
+        columns = torch.cat([matrix.topk(k).indices for matrix in padded_matrices(data, padding, -torch.inf)])
         positions = columns.index_select(0, padding.rows).add_(segments.starts[:, None])
         return positions.masked_fill_(segments.is_past_end, -1)
 
@@ -60,6 +62,14 @@ def segment_top_10(n: int, data: Tensor, ids: Tensor) -> Calls:
         "padded": padded,
         "packed": lambda: packed_order(data, segments).take(segments.tops).masked_fill_(segments.is_past_end, -1),
     }
+
+
+def segment_top_3(n: int, data: Tensor, ids: Tensor) -> Calls:
+    return largest(3, n, data, ids)
+
+
+def segment_top_10(n: int, data: Tensor, ids: Tensor) -> Calls:
+    return largest(TOP, n, data, ids)
 
 
 def segment_median(n: int, data: Tensor, ids: Tensor) -> Calls:

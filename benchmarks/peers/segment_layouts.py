@@ -23,7 +23,7 @@ def offsets_of(ids: Array, n: int) -> Array:
 
 
 class Segments:
-    def __init__(self, ids: Array, n: int, convert: Convert = np.asarray) -> None:
+    def __init__(self, ids: Array, n: int, convert: Convert = np.asarray, top: int = TOP) -> None:
         offsets = offsets_of(ids, n)
         starts, lengths = offsets[:-1], np.diff(offsets)
         self.starts, self.lengths = convert(starts), convert(lengths)
@@ -33,8 +33,8 @@ class Segments:
 
         # Once the segments are sorted, these places hold their middle entries and their largest ones.
         self.middles = [convert((starts + rank).clip(0, len(ids) - 1)) for rank in ((lengths - 1) // 2, lengths // 2)]
-        self.tops = convert((offsets[1:, None] - 1 - np.arange(TOP)).clip(0))
-        self.is_past_end = convert(np.arange(TOP) >= lengths[:, None])
+        self.tops = convert((offsets[1:, None] - 1 - np.arange(top)).clip(0))
+        self.is_past_end = convert(np.arange(top) >= lengths[:, None])
 
         # A key holds the segment, then the value, then the place within the segment. Only the value is missing here.
         self.place_bits = int(lengths.max()).bit_length()

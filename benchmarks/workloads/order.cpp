@@ -18,8 +18,9 @@ Calls running_sums(const Problem& problem) {
   return on_segments(problem, [](const auto& data, const auto& plan) { return sg::segment_cumsum(data, plan); });
 }
 
-Calls top_10(const Problem& problem) {
-  return on_segments(problem, [](const auto& data, const auto& plan) { return sg::segment_argtopk(data, plan, 10); });
+template <int K>
+Calls top(const Problem& problem) {
+  return on_segments(problem, [](const auto& data, const auto& plan) { return sg::segment_argtopk(data, plan, K); });
 }
 
 Calls medians(const Problem& problem) {
@@ -35,7 +36,8 @@ Calls sorted(const Problem& problem) {
 int main(int argc, char** argv) {
   return serve_segue(argc, argv,
                      {{"segment_cumsum", &running_sums},
-                      {"segment_top_10", &top_10},
+                      {"segment_top_3", &top<3>},
+                      {"segment_top_10", &top<10>},
                       {"segment_median", &medians},
                       {"segment_argsort", &sorted}});
 }

@@ -87,6 +87,13 @@ struct Gathered : Evaluator<value_t<Table>, Table::rank - Count + Indices::rank 
   SEGUE_INLINE void prefetch(const Index<rank>& at, Lanes<W, N> lanes) const {
     if constexpr (table_axis(Axis) == no_axis)
       indices.template prefetch<no_axis, Into>(index_position(at), Lanes<1, 1>{});
+    if constexpr (First > 0 && slice_axes == 0 && Count == 1 && Axis == rank - 1 && Into == Cache::second &&
+                  is_plain_table) {
+      // The picks jump about within a line, so the next one is fetched as this one is walked.
+      Index<Table::rank> next = moved<First - 1>(around_picks(at), 1);
+      next[First] = at[Axis];
+      table.template prefetch<no_axis, Cache::first>(next, Lanes<1, 1>{});
+    }
     if (Into == Cache::second && is_cached) return;
     if constexpr (table_axis(Axis) != no_axis) {
       prefetch_picked<table_axis(Axis), Into>(at, lanes);
@@ -109,6 +116,9 @@ struct Gathered : Evaluator<value_t<Table>, Table::rank - Count + Indices::rank 
   }
 
  private:
+  /// Asking for a place outside it reads nothing.
+  static constexpr bool is_plain_table = std::is_same_v<Table, Strided<T, Table::rank>>;
+
   SEGUE_INLINE static Index<Table::rank> around_picks(const Index<rank>& at) {
     Index<Table::rank> source{};
     SEGUE_UNROLL
@@ -191,9 +201,7 @@ struct Flattened : Evaluator<index_t, Indices::rank - 1, 0, Count * Indices::wei
   Index<Count> limits;
 
   SEGUE_INLINE index_t get(const At& at) const {
-    Index<Indices::rank> position{};
-    SEGUE_UNROLL
-    for (int axis = 0; axis < Indices::rank - 1; ++axis) position[axis] = at[axis];
+    Index<Indices::rank> position = first_of_tuple(at);
     index_t cell = 0;
     SEGUE_UNROLL
     for (int k = 0; k < Count; ++k) {
@@ -211,9 +219,19 @@ struct Flattened : Evaluator<index_t, Indices::rank - 1, 0, Count * Indices::wei
   }
 
   template <int Axis, Cache Into, int W, int N>
-  SEGUE_INLINE void prefetch(const At& /*at*/, Lanes<W, N> /*lanes*/) const {}
+  SEGUE_INLINE void prefetch([[maybe_unused]] const At& at, Lanes<W, N> /*lanes*/) const {
+    if constexpr (Axis == no_axis) indices.template prefetch<no_axis, Into>(first_of_tuple(at), Lanes<1, 1>{});
+  }
 
   static int join(const At& /*extents*/) { return 1; }
+
+ private:
+  SEGUE_INLINE static Index<Indices::rank> first_of_tuple(const At& at) {
+    Index<Indices::rank> position{};
+    SEGUE_UNROLL
+    for (int axis = 0; axis < Indices::rank - 1; ++axis) position[axis] = at[axis];
+    return position;
+  }
 };
 
 /// Whether a pack along the last axis would be filled one element at a time, only to be stored again.

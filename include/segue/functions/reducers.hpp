@@ -78,6 +78,7 @@ struct Extreme : Reducer<Extreme<T, Side>, T, T, compute_t<T>> {
 /// The position of the first winner. NaN beats every number.
 template <class T, Towards Side>
 struct Winner : Reducer<Winner<T, Side>, T, index_t, simd::Pair<compute_t<T>, index_t>> {
+  static constexpr Towards side = Side;
   /// Positions count from the start of each run of this many entries, as those along an axis do.
   index_t period = max_index;
 

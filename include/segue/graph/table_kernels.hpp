@@ -19,7 +19,7 @@ template <class R, class Ids>
 class FedTablesOf final : public FedTables {
  public:
   FedTablesOf(HostCall& call, const R& reducer, const ReductionSizes& sizes, const Ids& ids, typename R::Result* result)
-      : tables_(call, reducer, Schedule::tables, sizes), rows_(table_rows(ids, sizes)), result_(result) {}
+      : tables_(call, reducer, Schedule::tables, sizes), rows_(ids, sizes), result_(result) {}
 
   void take(index_t chunk, const Range& entries, const void* rows) const override {
     tables_.fill_part(chunk, entries, rows_.source(), static_cast<const typename R::Input*>(rows));
@@ -29,7 +29,7 @@ class FedTablesOf final : public FedTables {
 
  private:
   TableReduction<R> tables_;
-  decltype(table_rows(std::declval<Ids>(), {})) rows_;
+  TableRows<Ids> rows_;
   typename R::Result* result_;
 };
 

@@ -53,6 +53,27 @@ auto checked_indices(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Pol
   }
 }
 
+/// Each element of a column-major row lies in a cache line of its own. So a host copies a table of wide rows, if enough
+/// of them are read.
+template <class T, class N>
+void lay_out_by_rows(HostCall& call, const N& gather, Strided<T, 2>& table) {
+  constexpr index_t min_copied_width = 8;
+  constexpr index_t max_rows_per_read = 8;
+  const auto& given = operand<0>(gather);
+  if (!is_crossed(table.strides, given.extents()) || given.extent(1) < min_copied_width ||
+      gather.size() < given.size() / max_rows_per_read)
+    return;
+  // A graph's own memory is used again for other values.
+  const bool is_tensor = has_kind<op_t<std::remove_cvref_t<decltype(given)>>, OpKind::tensor>;
+  const Call::Key key{is_tensor ? table.data : nullptr, {given.extent(0), given.extent(1), table.strides[1], -3}};
+  const auto* copy = call.recall<Buffer<T>>(key);
+  if (copy == nullptr) {
+    copy = &call.remember(key, call.scratch<T>("table", given.size()));
+    copy_crossed(call, gather.name(), table, given.extents(), copy->data);
+  }
+  table = row_major<T>(copy->data, given.extents());
+}
+
 template <class AnyCall, int Axis, int Count, bool AreTuples, BadIndex Policy, class T, class N>
 auto lower_op(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy, T>& gather, const N& node) {
   constexpr BadIndex policy = policy_on<AnyCall>(Policy);
@@ -60,10 +81,15 @@ auto lower_op(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy, T>
   auto table =
       lower_or_store<folds_inner_axis<std::remove_cvref_t<decltype(operand<0>(node))>>>(call, operand<0>(node));
   auto indices = checked_indices(call, gather, node, lower(call, operand<1>(node)));
+  if constexpr (!AnyCall::on_device && Axis == 0 && Count == 1 && std::is_same_v<decltype(table), Strided<T, 2>> &&
+                NumberOrBoolean<T>)
+    lay_out_by_rows(call, node, table);
+  // Indices that pick along an inner axis stay within one slab for a while.
+  const index_t within_reach = product(operand<0>(node).extents(), Axis);
   return Gathered<Axis, Count, AreTuples, is_guarded, decltype(table), decltype(indices)>{
       {},          table,
       indices,     picked_extents<Axis, Count>(node),
-      gather.fill, operand<0>(node).size() <= simd::shared_cache_bytes / index_t{sizeof(T)}};
+      gather.fill, within_reach <= simd::shared_cache_bytes / index_t{sizeof(T)}};
 }
 
 template <class AnyCall, class N>

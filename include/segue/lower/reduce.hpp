@@ -85,10 +85,11 @@ inline constexpr bool has_stretches<HostCall, op::BySortedIds<Policy>, LoweredId
     Policy != BadIndex::skip && OneOf<value_t<E>, std::int32_t, index_t>;
 
 /// Whether the kernels that take entries in their own order are compiled. For a plan they are only where another order
-/// would leave the lanes empty.
+/// would leave the lanes empty, or would read a cache line for each element to be added.
 template <class AnyCall, class R, class By, class E>
 inline constexpr bool has_own_order =
-    (is_by_unsorted_ids<By> || (std::is_same_v<By, op::ByPlan> && is_buffered<E> && !AnyCall::on_device)) &&
+    (is_by_unsorted_ids<By> || (std::is_same_v<By, op::ByPlan> && !AnyCall::on_device &&
+                                (is_buffered<E> || (E::rank == 1 && reducers::keeps_sums<R>)))) &&
     allows_own_order<R, E>(std::type_identity<AnyCall>{});
 
 template <class AnyCall, class By, class Ids>

@@ -9,9 +9,20 @@ template <class T>
 SEGUE_NOINLINE void copy_transposed(const T* from, index_t from_step, index_t lines, index_t length, T* to,
                                     index_t to_step) {
   constexpr int width = RealOrInteger<T> ? lanes_for<lane_bytes<T>> : 1;
-  const index_t whole_lines = lines / width * width;
-  const index_t whole_length = length / width * width;
+  if (lines < width || length < width) {
+    const bool is_along_lines = length >= lines;
+    for (index_t outer = 0; outer < (is_along_lines ? lines : length); ++outer) {
+      const T* const source = from + outer * (is_along_lines ? from_step : 1);
+      T* const target = to + outer * (is_along_lines ? 1 : to_step);
+      for (index_t i = 0; i < (is_along_lines ? length : lines); ++i)
+        target[i * (is_along_lines ? to_step : 1)] = source[i * (is_along_lines ? 1 : from_step)];
+    }
+    return;
+  }
+  // The last square along each side may overlap the one before.
   const auto copy_square = [&](index_t line, index_t place) SEGUE_INLINE_LAMBDA {
+    line = smaller(line, lines - width);
+    place = smaller(place, length - width);
     Array<Pack<T, width>, width> square;
     SEGUE_UNROLL
     for (int i = 0; i < width; ++i) square[i] = load<width>(from + (line + i) * from_step + place);
@@ -21,19 +32,13 @@ SEGUE_NOINLINE void copy_transposed(const T* from, index_t from_step, index_t li
   };
   // The side whose lines lie further apart is the one outside the cache, so it is walked along.
   if (from_step >= to_step) {
-    for (index_t line = 0; line < whole_lines; line += width) {
-      for (index_t place = 0; place < whole_length; place += width) copy_square(line, place);
+    for (index_t line = 0; line < lines; line += width) {
+      for (index_t place = 0; place < length; place += width) copy_square(line, place);
     }
   } else {
-    for (index_t place = 0; place < whole_length; place += width) {
-      for (index_t line = 0; line < whole_lines; line += width) copy_square(line, place);
+    for (index_t place = 0; place < length; place += width) {
+      for (index_t line = 0; line < lines; line += width) copy_square(line, place);
     }
-  }
-  for (index_t line = whole_lines; line < lines; ++line) {
-    for (index_t place = 0; place < whole_length; ++place) to[place * to_step + line] = from[line * from_step + place];
-  }
-  for (index_t place = whole_length; place < length; ++place) {
-    for (index_t line = 0; line < lines; ++line) to[place * to_step + line] = from[line * from_step + place];
   }
 }
 

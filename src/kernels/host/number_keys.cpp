@@ -16,14 +16,23 @@ class KeyTable {
   /// How many slots have been passed over, which keys that were made to collide drive up.
   index_t collisions() const { return collisions_; }
 
-  void prefetch(index_t key) const { __builtin_prefetch(&slots_[home_of(key)]); }
-
   /// -1 for a key that has not come.
   index_t known_number_of(index_t key) { return find(key).number; }
 
-  index_t number_of(index_t key) {
-    const index_t known = known_number_of(key);
-    return known >= 0 ? known : add(key);
+  /// Numbers up to a block of keys.
+  void number(const index_t* keys, index_t count, index_t* numbers) {
+    std::uint64_t hashes[source_block];
+    for (index_t i = 0; i < count; ++i) {
+      hashes[i] = hash_of(keys[i]);
+      __builtin_prefetch(&slots_[hashes[i] >> (64 - bits_)]);
+    }
+    for (index_t i = 0; i < count; ++i) {
+      // Nearly every key is in its own slot or the next, and a branch on which would be mispredicted.
+      const std::size_t home = hashes[i] >> (64 - bits_);
+      const Slot& slot = slots_[(home + (slots_[home].key != keys[i] ? 1 : 0)) & (slots_.size() - 1)];
+      const index_t known = slot.key == keys[i] && slot.number >= 0 ? slot.number : known_number_of(keys[i]);
+      numbers[i] = known >= 0 ? known : add(keys[i]);
+    }
   }
 
  private:
@@ -32,14 +41,15 @@ class KeyTable {
     index_t number = -1;
   };
 
-  std::size_t home_of(index_t key) const {
+  /// With one product, evenly spaced keys crowd into a few slots at some spacings.
+  static std::uint64_t hash_of(index_t key) {
     constexpr std::uint64_t golden_ratio = 0x9e37'79b9'7f4a'7c15;
-    const auto bits = static_cast<std::uint64_t>(key);
-    return (bits ^ bits >> 32U) * golden_ratio >> (64 - bits_);
+    const auto mixed = [](std::uint64_t bits) { return (bits ^ bits >> 32U) * golden_ratio; };
+    return mixed(mixed(static_cast<std::uint64_t>(key)));
   }
 
   Slot& find(index_t key) {
-    std::size_t place = home_of(key);
+    std::size_t place = hash_of(key) >> (64 - bits_);
     for (; slots_[place].key != key && slots_[place].number >= 0; ++collisions_)
       place = (place + 1) & (slots_.size() - 1);
     return slots_[place];
@@ -75,9 +85,7 @@ std::optional<std::vector<index_t>> number_few_keys(HostCall& call, const Source
     BlockReader<index_t> reader(keys);
     for_each_block(split.begin(part), split.end(part), source_block, [&](index_t first, index_t length) {
       if (are_too_many.load(std::memory_order_relaxed)) return;
-      const index_t* const block = reader.read(first, length);
-      for (index_t i = 0; i < length; ++i) table.prefetch(block[i]);
-      for (index_t i = 0; i < length; ++i) numbers[first + i] = table.number_of(block[i]);
+      table.number(reader.read(first, length), length, numbers + first);
       if (std::ssize(table.keys()) > max_distinct ||
           table.collisions() > 4 * (first + length - split.begin(part)) + task_grain)
         are_too_many = true;

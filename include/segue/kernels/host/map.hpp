@@ -12,12 +12,23 @@ namespace segue::detail::inline SEGUE_TARGET {
 inline constexpr index_t min_streamed_bytes = 4 * simd::shared_cache_bytes;
 
 template <class E>
+inline constexpr bool is_reshaped_matrix = false;
+template <int Rank, NumberOrBoolean T>
+inline constexpr bool is_reshaped_matrix<Reshaped<Rank, 0, Strided<T, 2>>> = true;
+
+template <class E>
 void run_map(HostCall& call, const Label& label, const Assignment<E>& work) {
   if constexpr (is_stored_rows<E>) {
     if (work.extents[1] == 1) {
       const Target<value_t<E>, 1> column{work.target.data, {work.target.strides[0]}, work.target.rows};
       return run_map(call, label, assignment(only_column(work.source), Index<1>{work.extents[0]}, column));
     }
+  }
+  if constexpr (is_reshaped_matrix<E>) {
+    const auto& matrix = work.source;
+    if (is_crossed(matrix.inner.strides, matrix.inner_extents) && work.target.rows == nullptr &&
+        is_row_major(work.target.strides, work.extents))
+      return copy_crossed(call, label.name, matrix.inner, matrix.inner_extents, work.target.data);
   }
   Assignment<E> walked = work;
   if constexpr (E::rank > 1 && !is_short_rows<E> && NumberOrBoolean<value_t<E>>) {

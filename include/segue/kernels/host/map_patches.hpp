@@ -6,16 +6,10 @@
 #include <cstddef>
 #include <segue/evaluators/reversed.hpp>
 #include <segue/kernels/host/map_range.hpp>
-#include <segue/kernels/host/tasks.hpp>
-#include <segue/simd/transposed_copy.hpp>
+#include <segue/kernels/host/transpose.hpp>
 #include <utility>
 
 namespace segue::detail::inline SEGUE_TARGET {
-
-template <int Rank>
-bool is_crossed(const Index<Rank>& strides, const Index<Rank>& extents) {
-  return strides[0] == 1 && strides[Rank - 1] > 1 && extents[0] > 1 && extents[Rank - 1] > 1;
-}
 
 /// The bytes that one element of a patch takes in all the buffers.
 template <class E>

@@ -45,17 +45,20 @@ SEGUE_NOINLINE void map_tiles(const Assignment<E>& shared, const Walk<E::rank>& 
   constexpr int last = E::rank - 1;
   // Copies, so that the compiler need not fear that a store has changed them.
   const Assignment<E> work = shared;  // NOLINT(performance-unnecessary-copy-initialization)
-  const Index<E::rank> step = walk.step;
-  const index_t last_with_prefetch = far_steps - walk.spare_steps;
+  // A tile of single elements is so soon done that they must be asked for from further ahead.
+  constexpr index_t far = reads_by_element<E> ? 2 * far_steps : far_steps;
+  const index_t last_with_prefetch = far - walk.spare_steps;
   // Heavier work does not wait for memory.
   constexpr bool can_stream = E::weight <= 4 && simd::can_stream<value_t<E>, W, N>;
   bool streams = false;
   if constexpr (can_stream) streams = walk.may_stream && fills_lines(work.target, walk, lanes);
-  const auto loop = [&](const Lanes<W, N> form) SEGUE_INLINE_LAMBDA {
+  const auto loop = [&](const Lanes<W, N> form, const Index<E::rank> step) SEGUE_INLINE_LAMBDA {
     Index<E::rank> at = walk.start;
     for (index_t left = walk.steps; left > 0; --left, at = advanced(at, step, 1)) {
       if (__builtin_expect(left > last_with_prefetch, 1)) {
-        work.source.template prefetch<last, Cache::second>(advanced(at, step, far_steps), form);
+        if constexpr (reads_by_element<E>)
+          work.source.template prefetch<no_axis, Cache::first>(advanced(at, step, 3 * far), form);
+        work.source.template prefetch<last, Cache::second>(advanced(at, step, far), form);
         if constexpr (last > 0) work.source.template prefetch<last, Cache::first>(advanced(at, step, near_steps), form);
       }
       const auto tile = work.source.template load<last>(at, form);
@@ -70,18 +73,23 @@ SEGUE_NOINLINE void map_tiles(const Assignment<E>& shared, const Walk<E::rank>& 
   };
   if constexpr (is_stored_rows<E> && N == 1 && W > 1) {
     // Narrow rows are nothing but bookkeeping, and in this copy of the loop the compiler knows most of it.
-    const bool is_down_column = step[0] == 1 && step[1] == 0;
+    const bool is_down_column = walk.step[0] == 1 && walk.step[1] == 0;
     if (is_down_column && has_unit_steps(work.source) && work.target.strides[1] == 1 && work.target.rows == nullptr) {
       // As in the private tables, each width that fills no pack has a loop of its own.
       const auto unrolled = [&]<int... Less>(std::integer_sequence<int, Less...>) SEGUE_INLINE_LAMBDA {
         constexpr int most = fewer(W, simd::narrowest_pack) - 1;
-        return ((lanes.count() == most - Less && (loop({most - Less}), true)) || ...);
+        return ((lanes.count() == most - Less && (loop({most - Less}, {1, 0}), true)) || ...);
       };
       if (unrolled(std::make_integer_sequence<int, fewer(W, simd::narrowest_pack) - 2>{})) return;
-      return loop(lanes);
+      return loop(lanes, {1, 0});
     }
+  } else if constexpr (reads_by_element<E> && N == map_packs<E> && N > 1) {
+    // So are single elements.
+    if (walk.step[last] == N && has_unit_steps(work.source) && work.target.strides[last] == 1 &&
+        work.target.rows == nullptr)
+      return loop(lanes, moved<last>(Index<E::rank>{}, N));
   }
-  loop(lanes);
+  loop(lanes, walk.step);
 }
 
 /// Does the part of an assignment at the row-major positions `[first, first + count)`. Long lines are walked along.
@@ -90,7 +98,8 @@ SEGUE_NOINLINE void map_tiles(const Assignment<E>& shared, const Walk<E::rank>& 
 template <class E>
 SEGUE_NOINLINE void map_range(const Assignment<E>& work, index_t first, index_t count, bool may_stream = false) {
   constexpr int last = E::rank - 1;
-  constexpr index_t max_slab = 512;
+  // Single elements gain nothing from a walk across, and a walk along has a loop of its own.
+  constexpr index_t max_slab = reads_by_element<E> ? 31 : 512;
   // So few that they stay in the cache from one column of tiles to the next.
   constexpr index_t max_elements_across = 4096;
   const Index<E::rank>& extents = work.extents;

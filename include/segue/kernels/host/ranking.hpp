@@ -1,22 +1,19 @@
 #pragma once
 
-// Finds which of some keys have certain ranks. Few keys are ranked by counting, with no branch on their values. Many
-// are dealt into buckets by their high bits, and only the buckets that hold a wanted rank are looked into. So sorting
-// and selecting are one method, and both are stable.
+// Finds which of some keys have certain ranks. Few keys are ranked by counting, with no branch on their values. Of
+// many, only those near the wanted ranks are kept. If that leaves too many, they are dealt into buckets by their high
+// bits, and only the buckets that hold a wanted rank are looked into. Each step is stable.
 
 #include <algorithm>
 #include <bit>
 #include <segue/core/index_pointer.hpp>
 #include <segue/core/range.hpp>
-#include <segue/simd/tile.hpp>
+#include <segue/kernels/host/narrowing.hpp>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace segue::detail::inline SEGUE_TARGET {
-
-template <class Key>
-inline constexpr int key_lanes = simd::lanes_for<sizeof(Key)>;
 
 /// Counting takes time by the square of the keys, and up to here it is the quicker.
 template <class Key>
@@ -55,32 +52,19 @@ struct WantedRanks {
 };
 
 template <class Key>
-struct KeyBounds {
-  Key low;
-  Key high;
-
-  KeyBounds with(const KeyBounds& other) const { return {std::min(low, other.low), std::max(high, other.high)}; }
-};
-
-template <class Key>
 KeyBounds<Key> bounds_of(const KeyRun<Key>& run) {
   constexpr int width = key_lanes<Key>;
-  KeyBounds<Key> bounds{run.keys[0], run.keys[0]};
-  index_t i = 0;
-  if constexpr (width > 1) {
-    if (run.count >= 4 * width) {
-      auto lows = simd::splat<width>(bounds.low);
-      auto highs = lows;
-      for (; i + width <= run.count; i += width) {
-        const auto keys = simd::load<width>(run.keys + i);
-        lows = simd::minimum(lows, keys);
-        highs = simd::maximum(highs, keys);
-      }
-      for (int k = 0; k < width; ++k) bounds = bounds.with({simd::lane(lows, k), simd::lane(highs, k)});
-    }
+  using Keys = simd::Pack<Key, width>;
+  const index_t odd = (run.count - 1) % width + 1;
+  Keys lows = simd::select(simd::first_lanes<width>(static_cast<int>(odd)),
+                           simd::load_first<width>(run.keys, static_cast<int>(odd)), Keys(run.keys[0]));
+  Keys highs = lows;
+  for (index_t i = odd; i < run.count; i += width) {
+    const Keys keys = simd::load<width>(run.keys + i);
+    lows = simd::minimum(lows, keys);
+    highs = simd::maximum(highs, keys);
   }
-  for (; i < run.count; ++i) bounds = bounds.with({run.keys[i], run.keys[i]});
-  return bounds;
+  return {lowest_lane(lows), highest_lane(highs)};
 }
 
 /// Ranks the keys from `first` on, `N` packs of them, by counting those that come before each.
@@ -208,10 +192,33 @@ void rank_equal_keys(const KeyRun<Key>& run, const WantedRanks& wanted) {
     wanted.to[i - wanted.ranks.first] = run.entry(i);
 }
 
+/// Copies the keys near the wanted ranks to a room, and tells how many lie below them.
+template <class Key>
+SEGUE_NOINLINE std::pair<KeyRun<Key>, index_t> narrowed(const KeyRun<Key> run, const Range& ranks,
+                                                        const KeyRoom<Key> to) {
+  const KeyWindow<Key> window = Pivots<Key>::window(run.keys, run.count, ranks);
+  index_t kept = 0;
+  for_each_within(run.keys, run.count, window, [&](index_t i) SEGUE_INLINE_LAMBDA {
+    to.keys[kept] = run.keys[i];
+    to.entries[kept++] = run.entry(i);
+  });
+  return {{to.keys, to.entries, 0, kept}, window.below};
+}
+
 /// Both rooms are as long as the run, which may lie in `own`.
 template <class Key>
 void find_ranks(const KeyRun<Key>& run, const WantedRanks& wanted, const KeyRoom<Key>& own, const KeyRoom<Key>& spare) {
   if (run.count <= 1) return rank_equal_keys(run, wanted);
+  if constexpr (key_lanes<Key> >= 4) {
+    const index_t first = larger(wanted.ranks.first, 0);
+    const Range ranks{first, smaller(wanted.ranks.end(), run.count) - first};
+    if (ranks.count <= 0) return;
+    if (run.count > 2 * Pivots<Key>::count && run.count > 3 * ranks.count && IndexPointer::fits_narrow(run.count)) {
+      // Ties, or a sample that is unlike the rest, may leave too many.
+      const auto [near, below] = narrowed(run, ranks, spare);
+      if (near.count <= run.count / 4 * 3) return find_ranks(near, wanted.after(below), spare, own);
+    }
+  }
   if (run.count <= max_counted_keys<Key>) return rank_by_counting(run, wanted);
   const KeyBounds<Key> bounds = bounds_of(run);
   if (bounds.low == bounds.high) return rank_equal_keys(run, wanted);

@@ -5,6 +5,7 @@
 #include <segue/expr/grouping.hpp>
 #include <segue/functions/reducers.hpp>
 #include <segue/kernels/host/evaluator_source.hpp>
+#include <segue/kernels/host/leaders.hpp>
 
 namespace segue::detail::inline SEGUE_TARGET {
 
@@ -23,8 +24,22 @@ template <class Partial>
 using ReduceRuns = FunctionRef<void(const Runs&, Partial*)>;
 
 template <class Monoid, int... LaneBytes>
-inline constexpr int reducer_lanes =
-    simd::lanes_for<simd::lane_bytes<typename Monoid::Input>, simd::lane_bytes<typename Monoid::Partial>, LaneBytes...>;
+inline constexpr int reducer_lanes = simd::lanes_for<simd::lane_bytes<typename Monoid::Input>,
+                                                     simd::lane_bytes<typename StateInRun<Monoid>::type>, LaneBytes...>;
+
+template <class Monoid>
+inline constexpr bool has_leaders = false;
+template <class T, reducers::Towards Side>
+inline constexpr bool has_leaders<reducers::Winner<T, Side>> = true;
+
+template <class Monoid>
+SEGUE_HOST_INLINE auto first_state([[maybe_unused]] const Monoid& monoid) {
+  if constexpr (has_leaders<Monoid>) {
+    return Leader<Monoid>::start();
+  } else {
+    return monoid.identity();
+  }
+}
 
 /// Entries that are rows. A tile of the result stays in registers for the whole run.
 template <class Monoid, class E>
@@ -53,13 +68,14 @@ struct RowRuns {
   static constexpr index_t pass_entries = 16;
   /// The ids and weights of this many entries stay in the cache.
   static constexpr index_t max_unfetched = index_t{1} << 17;
-  static constexpr int weight = E::weight + (simd::is_pair<Partial> || !reducers::takes_packs<Monoid> ? 12 : 0);
+  static constexpr bool has_heavy_state = simd::is_pair<Partial> && !has_leaders<Monoid>;
+  static constexpr int weight = E::weight + (has_heavy_state || !reducers::takes_packs<Monoid> ? 12 : 0);
   static constexpr bool is_light = weight <= 4;
   /// Large tiles pay for light work only, and cost compile time.
-  static constexpr index_t max_packs = weight >= max_inlined_weight || simd::is_pair<Partial> ? 1
-                                       : weight >= max_inlined_weight / 2                     ? 2
-                                       : is_light && width * sizeof(Partial) < 64             ? 8
-                                                                                              : 4;
+  static constexpr index_t max_packs = weight >= max_inlined_weight || has_heavy_state                    ? 1
+                                       : weight >= max_inlined_weight / 2                                 ? 2
+                                       : is_light && width * sizeof(Partial) < 64 && !has_leaders<Monoid> ? 8
+                                                                                                          : 4;
 
   SEGUE_NOINLINE void reduce_tiles(const Runs& runs, Partial* to) const {
     Index<E::rank> at = unravel_axes<1, E::rank>(runs.first_column, extents);
@@ -115,7 +131,15 @@ struct RowRuns {
     at[0] = 0;
     index_t position = runs.bounds[0];
     for (index_t run = 1; run <= runs.count; ++run, to += runs.columns) {
-      auto state = simd::splat_tile(monoid.identity(), lanes);
+      auto state = simd::splat_tile(first_state(monoid), lanes);
+      const index_t begin = position;
+      if constexpr (!std::is_same_v<E, Strided<value_t<E>, E::rank>> && N > 1) {
+        // Beside so many gathered rows, a processor's own prefetcher falls behind with their indices.
+        if (order == nullptr) {
+          data.template prefetch<no_axis, Cache::first>(moved<0>(at, begin + source_block), Lanes<1, 1>{});
+          data.template prefetch<no_axis, Cache::first>(moved<0>(at, begin + source_block + 16), Lanes<1, 1>{});
+        }
+      }
       for (const index_t end = runs.bounds[run]; position < end; ++position) {
         index_t entry = position;
         if (__builtin_expect(position < end_of_prefetch, 1)) {
@@ -133,15 +157,43 @@ struct RowRuns {
         } else {
           entry = grouping.entry(position);
         }
-        add(state, data.template load<last>(moved<0>(at, entry), lanes), entry, lanes);
+        add(state, data.template load<last>(moved<0>(at, entry), lanes), has_leaders<Monoid> ? position - begin : entry,
+            lanes);
       }
-      simd::store_tile(to, state, lanes);
+      if constexpr (has_leaders<Monoid>) {
+        store_leaders(to, state, lanes, begin, position);
+      } else {
+        simd::store_tile(to, state, lanes);
+      }
     }
   }
 
+  template <class States, int N>
+  SEGUE_HOST_INLINE void store_leaders(Partial* to, const States& state, Lanes<width, N> lanes, index_t begin,
+                                       index_t end) const {
+    Tile<typename Leader<Monoid>::Value, width, N> values;
+    Tile<typename Leader<Monoid>::Place, width, N> places;
+    SEGUE_UNROLL
+    for (int k = 0; k < N; ++k) {
+      values[k] = state[k].first;
+      places[k] = state[k].second;
+    }
+    const auto best = simd::spill(values, lanes);
+    const auto found = simd::spill(places, lanes);
+    for (int i = 0; i < lanes.count(); ++i) {
+      simd::keep_loop(i);
+      to[i] = Leader<Monoid>::of_run(best[i], found[i], begin, end, grouping.order);
+    }
+  }
+
+  /// A leader takes the entry's place in the run for its number.
   template <class States, class Values, int N>
   SEGUE_HOST_INLINE void add(States& state, const Values& values, index_t entry, Lanes<width, N> lanes) const {
-    if constexpr (reducers::takes_packs<Monoid> || width == 1) {
+    if constexpr (has_leaders<Monoid>) {
+      const auto place = simd::splat<width>(static_cast<typename Leader<Monoid>::Place>(entry));
+      SEGUE_UNROLL
+      for (int k = 0; k < N; ++k) state[k] = Leader<Monoid>::after(state[k], values[k], place);
+    } else if constexpr (reducers::takes_packs<Monoid> || width == 1) {
       SEGUE_UNROLL
       for (int k = 0; k < N; ++k) state[k] = reducers::take(monoid, state[k], values[k], entry);
     } else {
@@ -163,7 +215,7 @@ struct ElementRuns {
   /// Runs of a few entries are common, and a branch on their length is mispredicted. Two masked loads cost less.
   static constexpr int short_run =
       simd::register_bytes >= 32 && width > 1 && width < 16 && !simd::is_pair<Partial> ? 2 * width : width;
-  using State = simd::Pack<Partial, width>;
+  using State = simd::Pack<typename StateInRun<Monoid>::type, width>;
 
   Monoid monoid;
   /// By position in the grouping, not by entry.
@@ -183,7 +235,7 @@ struct ElementRuns {
         by_position = simd::displaced(reader.read(bounds[first], buffer_end - bounds[first]), -bounds[first]);
       }
       Array<State, width> states;
-      if (group < width) states = simd::splat_tile(monoid.identity(), Lanes<width, width>{});
+      if (group < width) states = simd::splat_tile(first_state(monoid), Lanes<width, width>{});
       const bool are_tiny = short_run > width && bounds[first + group] - bounds[first] <= width * width / 2;
       for (index_t run = 0, begin = bounds[first]; run < group; ++run) {
         simd::keep_loop(run);
@@ -191,20 +243,45 @@ struct ElementRuns {
         // Masked loads do not set off every processor's own prefetcher.
         simd::prefetch<Cache::first>(simd::displaced(by_position, begin + source_block));
         const Input* const values = simd::displaced(by_position, begin);
-        // With a lane of the identity in it, one pack gives the same bits as two.
-        states.items[run] = are_tiny && end - begin < width ? lift_first(values, begin, static_cast<int>(end - begin))
-                                                            : reduce(values, begin, end - begin);
+        if constexpr (has_leaders<Monoid>) {
+          states.items[run] = leaders_of(values, end - begin);
+        } else {
+          // With a lane of the identity in it, one pack gives the same bits as two.
+          states.items[run] = are_tiny && end - begin < width ? lift_first(values, begin, static_cast<int>(end - begin))
+                                                              : reduce(values, begin, end - begin);
+        }
         begin = end;
       }
       combine_lanes<width / 2>(states);
       // A sum starts from +0, also where its entries fill every lane.
       if constexpr (reducers::keeps_sums<Monoid>)
         states[0] = monoid.combine(simd::splat<width>(monoid.identity()), states[0]);
-      simd::store_first(to + first, states[0], group);
+      if constexpr (has_leaders<Monoid>) {
+        for (int run = 0; run < group; ++run) {
+          const auto [value, place] = simd::lane(states[0], run);
+          to[first + run] = Leader<Monoid>::of_run(value, place, bounds[first + run], bounds[first + run + 1], order);
+        }
+      } else {
+        simd::store_first(to + first, states[0], group);
+      }
     }
   }
 
  private:
+  /// Lanes past the run's end keep the worst value, at a place after every entry's.
+  SEGUE_HOST_INLINE State leaders_of(const Input* values, index_t length) const {
+    using Lead = Leader<Monoid>;
+    auto places = simd::count_from<width>(typename Lead::Place{0});
+    const auto worst = simd::splat<width>(Lead::start().first);
+    State best{worst, places};
+    index_t i = 0;
+    for (; i + width <= length; i += width, places = places + decltype(places)(width))
+      best = Lead::after(best, simd::load<width>(values + i), places);
+    const auto rest = static_cast<int>(length - i);
+    const auto last = simd::convert<typename Lead::Value>(simd::load_first<width>(values + i, rest));
+    return Lead::after(best, simd::select(simd::first_lanes<width>(rest), last, worst), places);
+  }
+
   SEGUE_HOST_INLINE auto lift(const simd::Pack<Input, width>& pack, index_t position, int count) const {
     if constexpr (reducers::is_positional<Monoid>) {
       if (order == nullptr) return monoid.lift(pack, simd::count_from<width>(position));

@@ -26,6 +26,9 @@ struct Source {
   const T* in_memory = nullptr;
   FunctionRef<void(index_t first, index_t count, T* to)> evaluate;
   bool is_constant = false;
+  /// The memory from which they are made in order, if that is known, and how many bytes of it each takes.
+  const void* origin = in_memory;
+  index_t origin_bytes = in_memory != nullptr ? index_t{sizeof(T)} : 0;
 
   /// Tells where some elements lie, after putting them in `buffer` if it must.
   const T* read(index_t first, index_t count, T* buffer) const {

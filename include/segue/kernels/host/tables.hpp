@@ -25,6 +25,22 @@ struct ToTableRow : OnPacks {
   }
 };
 
+/// Where the memory behind a source lies, from some element on.
+struct Ahead {
+  const char* origin;
+  index_t bytes;
+
+  template <class T>
+  Ahead(const Source<T>& source, index_t first)
+      : origin(simd::displaced(static_cast<const char*>(source.origin), first * source.origin_bytes)),
+        bytes(source.origin_bytes) {
+    // Asking for an address with no page is slow.
+    if (source.origin == nullptr) origin = reinterpret_cast<const char*>(&source);
+  }
+
+  SEGUE_HOST_INLINE const char* at(index_t i) const { return simd::displaced(origin, i * bytes); }
+};
+
 /// An unsorted reduction with many entries for each segment. Each chunk of the entries fills a private table, and the
 /// tables are folded in chunk order. The chunks come from the sizes alone, so the bits repeat.
 template <class R>
@@ -147,12 +163,18 @@ class TableReduction {
                                 SEGUE_INLINE_LAMBDA { return a == spare; };
       if (looks_for_bad) has_bad |= any_pair(row, row, count, is_spare);
       const Input* const value = value_reader.read(first * width_, count * width_);
+      // Beside so many random reads, a processor's own prefetcher falls behind.
+      const auto fetch_ahead = [ids = Ahead(rows, first + 12 * source_block),
+                                numbers = Ahead(values, first + 2 * source_block)](index_t i) SEGUE_INLINE_LAMBDA {
+        simd::prefetch<Cache::second>(ids.at(i));
+        simd::prefetch<Cache::first>(numbers.at(i));
+      };
       if (width_ > 1) {
         add_rows(reducer, table, row, next_row, count, value);
       } else if (values.is_constant) {
-        add_elements(reducer, table, row, next_row, count, [same = *value](index_t) { return same; });
+        add_elements(reducer, table, row, next_row, count, [same = *value](index_t) { return same; }, fetch_ahead);
       } else {
-        add_elements(reducer, table, row, next_row, count, [value](index_t i) { return value[i]; });
+        add_elements(reducer, table, row, next_row, count, [value](index_t i) { return value[i]; }, fetch_ahead);
       }
       std::swap(row, next_row);
     });
@@ -208,24 +230,37 @@ class TableReduction {
     }
   }
 
-  template <class Value>
+  template <class Value, class Fetch>
   SEGUE_HOST_INLINE void add_elements(const R& reducer, Cell<R>* __restrict table, const std::uint32_t* __restrict row,
-                                      const std::uint32_t* __restrict next_row, index_t count, Value value) const {
-    if (!layout_.is_cached) {
-      for (index_t i = 0; i < count; ++i) {
-        simd::prefetch<Cache::second>(table + next_row[i]);
-        table[row[i]].add(reducer, value(i));
+                                      const std::uint32_t* __restrict next_row, index_t count, Value value,
+                                      Fetch fetch_ahead) const {
+    index_t i = 0;
+    constexpr index_t group = has_packed_cells<R> ? 4 * copies : copies;
+    const auto loop = [&](const auto& add) SEGUE_INLINE_LAMBDA {
+      for (; i + group <= count; i += group) {
+        fetch_ahead(i);
+        SEGUE_UNROLL
+        for (index_t k = 0; k < group; ++k) add(i + k);
       }
-    } else {
-      const index_t turn =
-          layout_.is_copied && (segments_ <= max_always_copied_cells || has_repeats(row)) ? layout_.copy_cells : 0;
+    };
+    if (layout_.is_copied && (segments_ <= max_always_copied_cells || has_repeats(row))) {
+      const index_t turn = layout_.copy_cells;
       Cell<R>* const copy[copies] = {table, table + turn, table + 2 * turn, table + 3 * turn};
-      index_t i = 0;
       for (; i + copies <= count; i += copies) {
         SEGUE_UNROLL
         for (index_t k = 0; k < copies; ++k) copy[k][row[i + k]].add(reducer, value(i + k));
       }
-      for (; i < count; ++i) table[row[i]].add(reducer, value(i));
+    } else if (layout_.is_cached) {
+      loop([&](index_t at) SEGUE_INLINE_LAMBDA { table[row[at]].add(reducer, value(at)); });
+    } else {
+      loop([&](index_t at) SEGUE_INLINE_LAMBDA {
+        simd::prefetch<Cache::second>(table + next_row[at]);
+        table[row[at]].add(reducer, value(at));
+      });
+    }
+    for (; i < count; ++i) {
+      simd::keep_loop(i);
+      table[row[i]].add(reducer, value(i));
     }
   }
 

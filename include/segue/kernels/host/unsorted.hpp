@@ -13,11 +13,23 @@ constexpr bool allows_own_order(std::type_identity<HostCall> /*backend*/) {
   return !reducers::is_positional<R> && (E::rank == 1 || E::weight <= 4 || is_buffered<E>);
 }
 
+/// The table's row for each id, as a `Source` that refers to this object.
 template <class Ids>
-auto table_rows(const Ids& ids, const ReductionSizes& sizes) {
-  const ToTableRow to_row{{}, static_cast<std::uint32_t>(sizes.segments)};
-  return EvaluatorSource(mapped_within<std::uint32_t>(to_row, ids), {sizes.entries});
-}
+class TableRows {
+ public:
+  TableRows(const Ids& ids, const ReductionSizes& sizes)
+      : rows_(mapped_within<std::uint32_t>(ToTableRow{{}, static_cast<std::uint32_t>(sizes.segments)}, ids),
+              {sizes.entries}),
+        in_memory_(contiguous_data(ids, {sizes.entries})) {}
+
+  Source<std::uint32_t> source() const {
+    return {nullptr, rows_, false, in_memory_, in_memory_ != nullptr ? index_t{sizeof(value_t<Ids>)} : 0};
+  }
+
+ private:
+  EvaluatorSource<decltype(mapped_within<std::uint32_t>(ToTableRow{}, std::declval<Ids>()))> rows_;
+  const void* in_memory_;
+};
 
 /// Reduces entries in their own order, by tables or by a partition.
 template <class R, class E, class Ids>
@@ -31,7 +43,7 @@ void reduce_in_own_order(HostCall& call, Schedule schedule, const ReductionSizes
     return reduce_by_partition(call, name, reducer, values.source(), indices.source(), entries, spec, refuses_bad,
                                sink);
 
-  const auto rows = table_rows(ids, sizes);
+  const TableRows rows(ids, sizes);
   const TableReduction<R> tables(call, reducer, schedule, sizes);
   if (tables.fill(name, rows.source(), values.source(), refuses_bad)) refuse_source(spec, entries, indices.source());
   tables.fold(sink);
