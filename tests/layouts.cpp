@@ -89,6 +89,29 @@ TEST_CASE("Reductions of column-major data match those of row-major data") {
   }
 }
 
+TEST_CASE("A column-major matrix is gathered from and reshaped as a row-major one is") {
+  support::Random random(277);
+  for (const auto& [rows, columns] : {std::pair{3, 9}, {40, 5}, {37, 21}, {150, 300}}) {
+    CAPTURE(rows, columns);
+    const auto values = random.reals<float>(sg::index_t{rows} * columns);
+    const auto right = support::tensor_of(values, sg::shape(rows, columns));
+    const auto left = support::tensor_of<Kokkos::LayoutLeft>(values, right.shape());
+    CHECK(support::equals(sg::reshape(left, sg::shape(columns, rows)), values));
+    for (const sg::index_t count : {1, 90}) {
+      const auto picks = random.ids(count, std::min(rows, columns));
+      const auto at = [&](sg::index_t row, sg::index_t column) { return plain::at(values, row * columns + column); };
+      CHECK(support::equals(sg::gather(left, support::vector_of(picks)),
+                            plain::generate<float>(count * columns, [&](sg::index_t k) {
+                              return at(plain::at(picks, k / columns), k % columns);
+                            })));
+      const auto across = plain::generate<float>(
+          rows * count, [&](sg::index_t k) { return at(k / count, plain::at(picks, k % count)); });
+      CHECK(support::equals(sg::gather<1>(left, support::vector_of(picks)), across));
+      CHECK(support::equals(sg::gather<1>(right, support::vector_of(picks)), across));
+    }
+  }
+}
+
 TEST_CASE("Each coordinate of column-major indices is checked against its own limit") {
   Random random(274);
   constexpr index_t points = 40'001;

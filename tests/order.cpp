@@ -97,6 +97,27 @@ TEMPLATE_LIST_TEST_CASE("segment_quantile interpolates between the sorted values
   }
 }
 
+TEST_CASE("Few ranks are found at every length, whether the values are sorted, tied or periodic") {
+  Random random(253);
+  std::vector<index_t> lengths{300, 1025, 5000};
+  for (index_t length = 15; length < 140; ++length) lengths.push_back(length);
+  const auto ids = ids_of_lengths<int>(lengths);
+  const auto members = plain::members_of(ids, std::ssize(lengths));
+  const auto plan = plan_of(ids, std::ssize(lengths));
+  for (int pattern = 0; pattern < 5; ++pattern) {
+    CAPTURE(pattern);
+    const auto values = plain::generate<float>(std::ssize(ids), [&](index_t i) {
+      return plain::at(std::vector{random.below(100'000), i, -i, random.below(3), i % 16 * 1000 + i / 16}, pattern);
+    });
+    const auto descending = plain::sorted_by_value(members, values, true);
+    for (const index_t k : {1, 6, 12, 13})
+      CHECK(equals(sg::segment_argtopk(vector_of(values), plan, k), plain::joined(descending, k)));
+    const auto sorted = plain::sorted_by_value(members, values);
+    for (const double q : {0.02, 0.5, 1.0})
+      CHECK(is_close(sg::segment_quantile(vector_of(values), plan, q), plain::quantiles(sorted, values, q)));
+  }
+}
+
 TEST_CASE("Quantiles have the values that NumPy gives, and a meaning at infinities") {
   const auto data = vector_of<float>({10, 7, 4, 3, 2, 1, 1, inf, inf, -0x1p127F, 0x1p127F});
   const auto ids = vector_of<int>({0, 0, 0, 0, 0, 0, 2, 2, 2, 3, 3});

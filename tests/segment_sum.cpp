@@ -104,6 +104,30 @@ TEMPLATE_LIST_TEST_CASE("segment_sum matches plain loops at every length around 
   }
 }
 
+TEST_CASE("The sum of a tiny segment has the same bits beside other tiny ones, and beside a longer one") {
+  support::Random random(276);
+  std::vector<sg::index_t> crowded, spread;
+  std::vector<float> values, padded;
+  for (int segment = 0; segment < 400; ++segment) {
+    const sg::index_t length = random.below(segment % 7 == 0 ? 10 : 3);
+    const auto own = random.reals<float>(length);
+    crowded.push_back(length);
+    spread.insert(spread.end(), {length, 40});
+    values.insert(values.end(), own.begin(), own.end());
+    padded.insert(padded.end(), own.begin(), own.end());
+    padded.resize(padded.size() + 40);
+  }
+  const auto sums_of = [](const std::vector<float>& data, const std::vector<sg::index_t>& lengths) {
+    const auto ids = support::vector_of(support::ids_of_lengths(lengths));
+    return sg::to_vector(sg::segment_sum(support::vector_of(data), ids, std::ssize(lengths)));
+  };
+  const std::vector<float> apart = sums_of(padded, spread);
+  const auto wanted = plain::generate<float>(400, [&](sg::index_t segment) { return plain::at(apart, 2 * segment); });
+  // A device's teams go by the mean length.
+  CHECK(support::is_close(sums_of(values, crowded), wanted,
+                          sg::detail::is_device<Kokkos::DefaultExecutionSpace> ? 1e-6 : 0));
+}
+
 TEST_CASE("segment_sum matches plain loops on rows that are cut into strips") {
   for (const index_t width : {1023, 1024, 1025, 2048, 2500}) {
     CAPTURE(width);

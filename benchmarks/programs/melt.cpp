@@ -43,7 +43,11 @@ Calls melt(const Problem& problem) {
     for (int step = 1; step <= settings.steps; ++step) {
       sg::accumulate(v, settings.time_step / 2 * forces);
       sg::accumulate(x, settings.time_step * v);
-      if (step % settings.steps_per_list == 0) pairs = list_pairs(x, settings);
+      if (step % settings.steps_per_list == 0) {
+        // As in LAMMPS, the new list takes the old one's memory.
+        pairs = {};
+        pairs = list_pairs(x, settings);
+      }
       sg::assign(forces, sg::vjp<"x">(energy(), -1.0));
       sg::accumulate(v, settings.time_step / 2 * forces);
     }

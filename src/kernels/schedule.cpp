@@ -27,8 +27,11 @@ index_t count_chunks(const ReductionSizes& sizes, index_t table_cells) {
   const index_t cheap = work / larger(32 * table_cells, task_grain);
   // From a quarter of the most, dealing each chunk would cost more than the idle threads would give.
   if (cheap >= max_chunks / 4) return max_chunks;
+  // Clearing and folding a table beyond the cache costs more, so past two there are fewer.
+  const bool is_cached = table_cells * sizes.cell_bytes <= max_cached_table_bytes;
+  const index_t worthwhile = is_cached ? affordable : smaller(affordable, larger(affordable / 3, 2));
   // A power of two divides evenly on most machines.
-  return static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(larger(smaller(affordable, 8), cheap))));
+  return static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(larger(smaller(worthwhile, 8), cheap))));
 }
 
 Schedule choose_tables(const ReductionSizes& sizes) {

@@ -1,6 +1,7 @@
 // Prints a hash of the float results of every schedule. CTest compares the output between thread counts.
 
 #include <segue/matmul.hpp>
+#include <segue/neighbours.hpp>
 
 #include <cstdint>
 #include <cstdlib>
@@ -80,7 +81,7 @@ std::string hashes_on(const Problem& problem) {
 /// Tables past the cache, which a few threads fold as they go, and more threads at the end.
 template <class Space>
 std::string hash_of_large_tables() {
-  const index_t entries = 100'000;
+  const index_t entries = 320'000;
   const index_t segments = 8200;
   support::Random random(8);
   const auto values = random.reals<float>(entries * 16);
@@ -88,6 +89,17 @@ std::string hash_of_large_tables() {
   const auto rows = sg::to_space<Space>(sg::wrap(values.data(), sg::shape(entries, index_t{16})));
   const auto sums = sg::unsorted_segment_sum(rows, sg::to_space<Space>(sg::wrap(ids)), segments);
   return std::to_string(hash_of_bits(sg::eval<Space>(sums)));
+}
+
+/// The order of the pairs shows in the bits of their gradient.
+template <class Space>
+std::string hash_of_pair_gradient() {
+  const index_t points = 3000;
+  const auto values = support::Random(9).reals<float>(points * 3, 0, 8);
+  const auto x = sg::to_space<Space>(sg::wrap(values.data(), sg::shape(points, sg::fixed<3>)));
+  const auto pairs = sg::radius_pairs<Space>(x, 1.5, sg::periodic(sg::full(sg::shape(3), 8)));
+  const auto d = pairs.separations(sg::variable<"x">(x));
+  return std::to_string(hash_of_bits(sg::eval<Space>(sg::vjp<"x">(d, sg::eval<Space>(d)))));
 }
 
 }  // namespace
@@ -105,5 +117,6 @@ int main(int argc, char** argv) {
     }
   }
   std::cout << "large tables: " << hash_of_large_tables<support::Space>() << '\n';
+  std::cout << "pairs: " << hash_of_pair_gradient<support::Space>() << '\n';
   return status;
 }

@@ -60,7 +60,7 @@ class MemoryCache {
 MemoryCache& default_cache();
 
 /// The same on a host, whose allocator keeps smaller blocks itself, but takes fresh pages for each one of this size.
-inline constexpr index_t min_cached_result_bytes = index_t{16} << 20U;
+inline constexpr index_t min_cached_result_bytes = index_t{4} << 20U;
 /// A call frees its temporaries together, and then the allocator gives back the pages of smaller ones too.
 inline constexpr index_t min_cached_scratch_bytes = index_t{1} << 20U;
 // These are two, since freeing a result waits for any device, and a call that only makes temporaries must not.

@@ -81,15 +81,17 @@ auto lower_op(AnyCall& call, const op::Gather<Axis, Count, AreTuples, Policy, T>
   auto table =
       lower_or_store<folds_inner_axis<std::remove_cvref_t<decltype(operand<0>(node))>>>(call, operand<0>(node));
   auto indices = checked_indices(call, gather, node, lower(call, operand<1>(node)));
-  if constexpr (!AnyCall::on_device && Axis == 0 && Count == 1 && std::is_same_v<decltype(table), Strided<T, 2>> &&
+  if constexpr (!AnyCall::on_device && Count == 1 && std::is_same_v<decltype(table), Strided<T, 2>> &&
                 NumberOrBoolean<T>)
     lay_out_by_rows(call, node, table);
   // Indices that pick along an inner axis stay within one slab for a while.
-  const index_t within_reach = product(operand<0>(node).extents(), Axis);
+  const index_t within_reach = product(operand<0>(node).extents(), has_unit_steps(table) ? Axis : 0);
+  constexpr bool picks_elements = decltype(table)::rank == Axis + Count;
+  constexpr index_t cache_bytes = picks_elements ? simd::own_cache_bytes : simd::shared_cache_bytes;
   return Gathered<Axis, Count, AreTuples, is_guarded, decltype(table), decltype(indices)>{
       {},          table,
       indices,     picked_extents<Axis, Count>(node),
-      gather.fill, within_reach <= simd::shared_cache_bytes / index_t{sizeof(T)}};
+      gather.fill, within_reach <= cache_bytes / index_t{sizeof(T)}};
 }
 
 template <class AnyCall, class N>

@@ -196,17 +196,18 @@ SEGUE_INLINE T* displaced(T* pointer, index_t offset) {
 }
 
 /// The second level takes many more requests at once than the first. So kernels fetch into it from far ahead, and into
-/// the first just before a load.
-enum class Cache { first, second };
+/// the first just before a load. `both` does it in one step.
+enum class Cache { first, second, both };
 
 template <Cache Into>
 SEGUE_INLINE void prefetch([[maybe_unused]] const void* address) {
 #ifndef SEGUE_DEVICE_PASS
-  __builtin_prefetch(address, 0, Into == Cache::first ? 3 : 2);
+  __builtin_prefetch(address, 0, Into == Cache::second ? 2 : 3);
 #endif
 }
 
-/// Memory up to this size is taken to stay in the cache that cores share.
+/// Memory up to these sizes is taken to stay in a core's own cache, and in the one that cores share.
+inline constexpr index_t own_cache_bytes = index_t{1} << 20U;
 inline constexpr index_t shared_cache_bytes = index_t{8} << 20U;
 
 }  // namespace segue::detail::inline SEGUE_TARGET::simd

@@ -104,7 +104,9 @@ SEGUE_INLINE void prefetch_tile(const T* from, Lanes<W, N> lanes) {
   constexpr int packs_per_line = W * sizeof(T) < 64 ? static_cast<int>(64 / (W * sizeof(T))) : 1;
   SEGUE_UNROLL
   for (int k = 0; k < N; k += packs_per_line) prefetch<Into>(displaced(from, lanes.offset(k)));
-  if constexpr (W * N > 1 && Into == Cache::second) prefetch<Into>(displaced(from, lanes.count() - 1));
+  if constexpr (W * N > 1 && Into != Cache::first) {
+    if (Into == Cache::second || lanes.count() < W * N) prefetch<Into>(displaced(from, lanes.count() - 1));
+  }
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET::simd

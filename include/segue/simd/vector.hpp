@@ -174,6 +174,23 @@ SEGUE_INLINE Vector<T, 2 * W> joined(Vector<T, W> low, Vector<T, W> high) {
   }(std::make_integer_sequence<int, 2 * W>{});
 }
 
+/// For each of the `places`, that lane of `low` and then `high`. Places past both wrap round. The lanes have 4 bytes.
+template <class T, int W>
+SEGUE_INLINE Vector<T, W> lanes_at(Vector<T, W> low, Vector<T, W> high, Vector<std::int32_t, W> places) {
+#if SEGUE_SIMD_BYTES == 64
+  return bits_as<Vector<T, W>>(
+      _mm512_permutex2var_ps(bits_as<__m512>(low), bits_as<__m512i>(places), bits_as<__m512>(high)));
+#else
+  using Places = Vector<std::int32_t, W>;
+  using Float = std::enable_if_t<sizeof(T) == 4, float>;
+  const auto within = bits_as<Batch<std::uint32_t>>(places & Places(W - 1));
+  const auto from = [&](Vector<T, W> pack) SEGUE_INLINE_LAMBDA {
+    return bits_as<Vector<T, W>>(xsimd::swizzle(bits_as<Batch<Float>>(pack), within));
+  };
+  return select((places & Places(W)) == Places(0), from(low), from(high));
+#endif
+}
+
 /// Bit `i` tells whether lane `i` differs.
 template <class T, int W>
 SEGUE_INLINE std::uint64_t differing_lanes(Vector<T, W> a, Vector<T, W> b) {

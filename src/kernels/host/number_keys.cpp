@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <segue/core/macros.hpp>
 #include <segue/kernels/host/number_keys.hpp>
+#include <span>
 #include <utility>
 
 namespace segue::detail {
@@ -21,21 +22,31 @@ class KeyTable {
 
   /// Numbers up to a block of keys.
   void number(const index_t* keys, index_t count, index_t* numbers) {
-    std::uint64_t hashes[source_block];
+    const Slot* const slots = slots_.data();
+    const std::size_t last = slots_.size() - 1;
+    const unsigned shift = 64 - bits_;
+    std::size_t homes[source_block];
+    for (index_t i = 0; i < count; ++i) homes[i] = hash_of(keys[i]) >> shift;
+    for (index_t i = 0; i < count && last >= max_unfetched_slots; ++i) __builtin_prefetch(slots + homes[i]);
+    // Nearly every key is in its own slot or the next. The others wait, so that there is no branch to mispredict.
+    index_t waiting[source_block];
+    index_t waiting_count = 0;
     for (index_t i = 0; i < count; ++i) {
-      hashes[i] = hash_of(keys[i]);
-      __builtin_prefetch(&slots_[hashes[i] >> (64 - bits_)]);
+      const index_t key = keys[i];
+      const Slot slot = slots[(homes[i] + (slots[homes[i]].key != key ? 1 : 0)) & last];
+      numbers[i] = slot.number;
+      waiting[waiting_count] = i;
+      waiting_count += static_cast<index_t>(slot.key != key) | static_cast<index_t>(slot.number < 0);
     }
-    for (index_t i = 0; i < count; ++i) {
-      // Nearly every key is in its own slot or the next, and a branch on which would be mispredicted.
-      const std::size_t home = hashes[i] >> (64 - bits_);
-      const Slot& slot = slots_[(home + (slots_[home].key != keys[i] ? 1 : 0)) & (slots_.size() - 1)];
-      const index_t known = slot.key == keys[i] && slot.number >= 0 ? slot.number : known_number_of(keys[i]);
+    for (const index_t i : std::span(waiting, static_cast<std::size_t>(waiting_count))) {
+      const index_t known = known_number_of(keys[i]);
       numbers[i] = known >= 0 ? known : add(keys[i]);
     }
   }
 
  private:
+  static constexpr std::size_t max_unfetched_slots = 1U << 16U;
+
   struct Slot {
     index_t key = 0;
     index_t number = -1;

@@ -42,24 +42,29 @@ template <class R>
 inline constexpr bool has_packed_cells =
     !reducers::needs_count<R> && reducers::takes_packs<R> && RealOrInteger<typename R::Total>;
 
+template <class R>
+inline constexpr int cell_lanes =
+    simd::lanes_for<simd::lane_bytes<typename R::Total>, simd::lane_bytes<typename R::Input>>;
+
+template <int W, class R>
+SEGUE_HOST_INLINE void add_pack(const R& reducer, Cell<R>* cells, const typename R::Input* values) {
+  static_assert(sizeof(Cell<R>) == sizeof(typename R::Total));
+  const auto terms = simd::convert<typename R::Total>(reducer.lift(simd::load<W>(values)));
+  simd::store(&cells->state, reducer.combine(simd::load<W>(&cells->state), terms));
+}
+
 /// Adds one entry, of `width` elements, to its segment's cells.
 template <class R>
 SEGUE_HOST_INLINE void add_row(const R& reducer, Cell<R>* cells, const typename R::Input* values, int width) {
   int k = 0;
   if constexpr (has_packed_cells<R>) {
-    using Total = typename R::Total;
-    static_assert(sizeof(Cell<R>) == sizeof(Total));
     // Whole packs only, in falling sizes: the next entry's load would stall behind a masked store.
-    const auto add_packs = [&]<int W>(std::integral_constant<int, W>) SEGUE_INLINE_LAMBDA {
-      for (; k + W <= width; k += W) {
-        const auto terms = simd::convert<Total>(reducer.lift(simd::load<W>(values + k)));
-        simd::store(&cells[k].state, reducer.combine(simd::load<W>(&cells[k].state), terms));
-      }
-    };
-    constexpr int lanes = simd::lanes_for<simd::lane_bytes<Total>, simd::lane_bytes<typename R::Input>>;
-    add_packs(std::integral_constant<int, lanes>{});
-    if constexpr (lanes > simd::narrowest_pack && Real<Total> && sizeof(typename R::Input) >= 4)
-      add_packs(std::integral_constant<int, simd::narrowest_pack>{});
+    constexpr int lanes = cell_lanes<R>;
+    for (; k + lanes <= width; k += lanes) add_pack<lanes>(reducer, cells + k, values + k);
+    if constexpr (lanes > simd::narrowest_pack && Real<typename R::Total> && sizeof(typename R::Input) >= 4) {
+      for (; k + simd::narrowest_pack <= width; k += simd::narrowest_pack)
+        add_pack<simd::narrowest_pack>(reducer, cells + k, values + k);
+    }
   }
   for (; k < width; ++k) {
     if (!__builtin_constant_p(width)) simd::keep_loop(k);

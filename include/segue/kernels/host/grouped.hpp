@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <segue/kernels/host/buffered_runs.hpp>
+#include <segue/kernels/host/element_runs.hpp>
 #include <segue/kernels/host/pass.hpp>
+#include <segue/kernels/host/row_runs.hpp>
 #include <segue/kernels/host/sink.hpp>
 #include <segue/kernels/host/sorted_stretches.hpp>
 #include <type_traits>

@@ -208,8 +208,33 @@ class TableReduction {
             ...);
       };
       if (unrolled(std::make_integer_sequence<int, simd::narrowest_pack - 2>{})) return;
+      if (cell_lanes<R> > 1 && width_ >= cell_lanes<R>)
+        return add_wide_rows(reducer, table, row, next_row, count, value);
     }
     loop(width_);
+  }
+
+  /// One loop over a row's whole packs both adds them, and asks for those of a later row.
+  SEGUE_HOST_INLINE void add_wide_rows(const R& reducer, Cell<R>* table, const std::uint32_t* row,
+                                       const std::uint32_t* next_row, index_t count, const Input* value) const {
+    constexpr int lanes = cell_lanes<R>;
+    const index_t width = width_;
+    const index_t rest = width % lanes;
+    for (index_t i = 0; i < count; ++i, value += width) {
+      Cell<R>* const cells = table + row[i] * width;
+      const Cell<R>* const next = table + next_row[i] * width;
+      index_t k = 0;
+      do {
+        simd::keep_loop(k);
+        simd::prefetch<Cache::second>(next + k);
+        simd::prefetch<Cache::first>(simd::displaced(value, k + 3 * source_block));
+        add_pack<lanes>(reducer, cells + k, value + k);
+      } while ((k += lanes) < width - rest);
+      if (rest == 0) continue;
+      simd::prefetch<Cache::second>(next + k);
+      simd::prefetch<Cache::second>(next + width - 1);
+      add_row(reducer, cells + k, value + k, static_cast<int>(rest));
+    }
   }
 
   /// Keeps a row in registers for as long as the id stays the same, so that its additions do not wait for stores.

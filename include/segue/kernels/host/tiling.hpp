@@ -11,11 +11,11 @@ inline constexpr index_t far_steps = 32;
 inline constexpr index_t near_steps = 14;
 
 /// AMD's processors, which alone have SSE4a, reduce consecutive rows a fifth faster with no prefetch, unless the loads
-/// are masked.
+/// are masked. They reduce gathered rows up to a fifth faster with one prefetch than with two.
 #ifdef __SSE4A__
-inline constexpr bool prefetches_streams = false;
+inline constexpr bool prefetches_sparingly = true;
 #else
-inline constexpr bool prefetches_streams = true;
+inline constexpr bool prefetches_sparingly = false;
 #endif
 
 /// Covers the columns `[begin, end)` with tiles of at most `N` packs. Calls `f(first, tiles, lanes)` for each stretch
