@@ -18,6 +18,11 @@ if(SEGUE_ENABLE_MPI)
   install(EXPORT segueMpiTargets NAMESPACE segue:: DESTINATION ${package_dir})
 endif()
 
+if(SEGUE_ENABLE_PYTHON)
+  install(FILES cmake/PythonModule.cmake DESTINATION ${package_dir})
+  install(DIRECTORY src/python/segue DESTINATION ${package_dir}/python PATTERN __pycache__ EXCLUDE)
+endif()
+
 configure_package_config_file(cmake/segueConfig.cmake.in segueConfig.cmake
   INSTALL_DESTINATION ${package_dir} PATH_VARS bundled_dir NO_SET_AND_CHECK_MACRO)
 write_basic_package_version_file(segueConfigVersion.cmake COMPATIBILITY SameMinorVersion)

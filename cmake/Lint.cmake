@@ -1,5 +1,5 @@
 # Rearranges the compile commands for clang-tidy, which spends most of its time on the headers that every file shares.
-# It gets the library and the tests as a few merged files, and the small programs as three.
+# It gets the library and the tests as a few merged files, and the small programs and modules as four.
 
 set_target_properties(segue_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24 DISABLE_PRECOMPILE_HEADERS ON)
 set_target_properties(segue PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -31,8 +31,13 @@ segue_merge_programs(segue_merged_programs TARGETS ${programs}
           "${PROJECT_SOURCE_DIR}/tests/ptx/row_kernels.cpp")
 target_include_directories(segue_merged_programs PRIVATE "${PROJECT_SOURCE_DIR}/benchmarks")
 
-segue_merge_programs(segue_merged_mpi_programs TARGETS segue_example_pagerank_mpi segue_graph_conv_mpi)
+segue_merge_programs(segue_merged_mpi_programs TARGETS segue_example_pagerank_mpi segue_example_train_gcn_mpi
+  segue_graph_conv_mpi)
 target_link_libraries(segue_merged_mpi_programs PRIVATE segue::mpi)
+
+set_target_properties(layers other_formulas benchmark_operators nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_sources(formulas PRIVATE examples/python/layers.cpp tests/python/other_formulas.cpp benchmarks/python/operators.cpp)
+set_target_properties(formulas PROPERTIES UNITY_BUILD ON)
 
 get_property(workloads GLOBAL PROPERTY segue_workloads)
 segue_merge_programs(segue_merged_workloads TARGETS ${workloads})

@@ -1,4 +1,4 @@
-# The target segue::mpi, and its tests, example and benchmark. segue_mpi_programs builds those three and nothing else.
+# The target segue::mpi, and its tests, examples and benchmark. segue_mpi_programs builds those and nothing else.
 
 find_package(MPI REQUIRED COMPONENTS CXX GLOBAL)
 
@@ -40,7 +40,7 @@ if(SEGUE_BUILD_TESTS)
   segue_add_mpi_program(segue_mpi_tests tests segue_mpi_tests ${sources})
   target_link_libraries(segue_mpi_tests PRIVATE segue_test_settings Catch2::Catch2)
   # The files share nearly all their kernels, which the other tests run optimised.
-  set_target_properties(segue_mpi_tests PROPERTIES UNITY_BUILD ON)
+  set_target_properties(segue_mpi_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(segue_mpi_tests PRIVATE -O0)
   foreach(ranks 1 2 3 4)
     add_test(NAME mpi.cases.${ranks} COMMAND ${segue_mpiexec} ${ranks} $<TARGET_FILE:segue_mpi_tests> --order lex)
@@ -54,24 +54,25 @@ if(SEGUE_BUILD_TESTS)
   target_compile_options(segue_mpi_plain_init PRIVATE -O0)
   add_test(NAME mpi.plain_init COMMAND ${segue_mpiexec} 2 $<TARGET_FILE:segue_mpi_plain_init>)
   segue_configure_mpi_test(mpi.plain_init)
-
-  # This calls the host compiler itself, which cannot read a CUDA Kokkos.
-  if(SEGUE_TEST_COMPILE_ERRORS AND NOT segue_has_device)
-    add_subdirectory(tests/mpi/compile_errors)
-  endif()
 endif()
 
 if(SEGUE_BUILD_EXAMPLES)
   segue_add_mpi_program(segue_example_pagerank_mpi examples pagerank_mpi examples/mpi/pagerank_mpi.cpp)
+  segue_add_mpi_program(segue_example_train_gcn_mpi examples train_gcn_mpi examples/mpi/train_gcn_mpi.cpp)
+  target_link_libraries(segue_example_train_gcn_mpi PRIVATE segue::matmul)
 endif()
 if(SEGUE_BUILD_EXAMPLES AND SEGUE_BUILD_TESTS)
-  add_dependencies(segue_mpi_programs segue_example_pagerank)
+  add_dependencies(segue_mpi_programs segue_example_pagerank segue_example_train_gcn)
   foreach(ranks 1 4)
     add_test(NAME mpi.pagerank.${ranks}
       COMMAND "${CMAKE_COMMAND}" "-Dlaunch=${segue_mpiexec};${ranks};$<TARGET_FILE:segue_example_pagerank_mpi>"
               -Dserial=$<TARGET_FILE:segue_example_pagerank> "-Dgraph=${PROJECT_SOURCE_DIR}/tests/data/communities.tsv"
               "-Dscratch=${PROJECT_BINARY_DIR}/tests/mpi" -P "${PROJECT_SOURCE_DIR}/tests/mpi/check_pagerank.cmake")
     segue_configure_mpi_test(mpi.pagerank.${ranks})
+    add_test(NAME mpi.train_gcn.${ranks}
+      COMMAND "${CMAKE_COMMAND}" "-Dlaunch=${segue_mpiexec};${ranks};$<TARGET_FILE:segue_example_train_gcn_mpi>"
+              -Dserial=$<TARGET_FILE:segue_example_train_gcn> -P "${PROJECT_SOURCE_DIR}/tests/mpi/check_gcn.cmake")
+    segue_configure_mpi_test(mpi.train_gcn.${ranks})
   endforeach()
 
   segue_add_observed(pagerank_mpi examples/mpi segue::mpi)

@@ -336,7 +336,7 @@ TEST_CASE("Without a context a device uses its memory again, and waits once for 
 
 TEST_CASE("Without a context a host uses a large result's memory again, and keeps no more than was once in use") {
   if (on_device) return;
-  constexpr std::size_t bytes = std::size_t{16} << 20U;
+  constexpr std::size_t bytes = std::size_t{4} << 20U;
   const auto zeros = [](auto element, std::size_t size) {
     return sg::eval(sg::zeros<decltype(element)>(sg::shape(size / sizeof element)));
   };

@@ -95,7 +95,7 @@ TEST_CASE("An exception of a user's function leaves out as it was") {
 }
 
 TEST_CASE("An exception strands no task that waits its turn to fold a table") {
-  constexpr index_t count = 3'400'000;
+  constexpr index_t count = 10'200'000;
   constexpr index_t segments = 140'000;
   const auto ids = sg::arange(count) % segments;
   for (const index_t first : {index_t{0}, count / 8 - 1, count - 1}) {

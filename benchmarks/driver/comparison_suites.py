@@ -1,4 +1,4 @@
-"""The suites that set segue beside other code: main, sweep, gradient, order and loops."""
+"""The suites that set segue beside other code: main, sweep, gradient, order, loops and python."""
 
 import statistics
 from collections.abc import Callable
@@ -37,6 +37,7 @@ class Suite:
     with_bandwidth: bool = False
     with_loops: bool = False
     with_context: bool = False
+    from_python: bool = False
 
 
 SUITES = {
@@ -49,6 +50,9 @@ SUITES = {
     ),
     "order": Suite(workloads.order, sides.ORDER_PEERS, rounds=5, turn_seconds=0.15),
     "loops": Suite(workloads.loops, (), rounds=7, turn_seconds=0.15, segue_calls=("ids",), with_loops=True),
+    "python": Suite(
+        workloads.python, (sides.PYTORCH,), rounds=5, turn_seconds=0.15, with_memory=True, from_python=True
+    ),
 }
 
 
@@ -156,12 +160,15 @@ def run(options: Options, workers: Workers) -> Report:
         limit_side = build.side(baseline, "device copy" if options.gpu else "plain read")
         limit = bandwidth.Limit(workers.of(limit_side), options.shrink)
 
+    def side_of(tree: sides.Build, name: str, program: str) -> Side:
+        return tree.python_side(name, options.peers) if suite.from_python else tree.side(program, name)
+
     rows = []
     for number, (name, problem) in enumerate(problems.items(), 1):
         workers.folder.discard_all_but(problem.inputs)
-        segue = [] if options.peers_only else [build.side(problem.program)]
+        segue = [] if options.peers_only else [side_of(build, contest.SEGUE, problem.program)]
         if options.beside:
-            segue.append(sides.Build(options.beside).side(problem.program, contest.OTHER_BUILD))
+            segue.append(side_of(sides.Build(options.beside), contest.OTHER_BUILD, problem.program))
         outcome = contest.hold(name, problem, segue + peers, workers, method)
         row = Row(outcome, outcome.segue(*suite.segue_calls), outcome.fastest_peer() or earlier.get(name))
         if limit:

@@ -4,9 +4,9 @@ import argparse
 import os
 from pathlib import Path
 
-from driver.sides import PROJECT, Build
+from driver.sides import PROJECT, PYTORCH, Build, python_of
 
-COMPARISON_SUITES = ("main", "sweep", "gradient", "order", "loops")
+COMPARISON_SUITES = ("main", "sweep", "gradient", "order", "loops", "python")
 BESIDE_SUITES = (*COMPARISON_SUITES, "programs", "products")
 SUITES = (*BESIDE_SUITES, "scaling", "spellings", "compile")
 SMALL_SHRINK = 100
@@ -39,6 +39,9 @@ class Options(argparse.Namespace):
             return Build(self.built)
         if self.portable:
             return Build(PROJECT / "build" / "benchmark-portable", "benchmark", ("-DSEGUE_NATIVE=OFF",))
+        if self.suite == "python":
+            python = f"-DPython_EXECUTABLE={python_of(PYTORCH, self.peers)}"
+            return Build(PROJECT / "build" / "benchmark-python", "benchmark", ("-DSEGUE_ENABLE_PYTHON=ON", python))
         preset = "cuda" if self.gpu else "benchmark"
         return Build(PROJECT / "build" / preset, preset)
 
@@ -97,6 +100,8 @@ def parse() -> Options:
         parser.error("--peer-times needs --no-peers")
     if options.beside and (options.peers_only or options.suite not in BESIDE_SUITES):
         parser.error(f"--beside needs segue's side of one of the suites {', '.join(BESIDE_SUITES)}")
+    if options.portable and options.suite == "python":
+        parser.error("--portable does not run the suite python")
     if options.gpu and options.suite not in ("main", "gradient"):
         parser.error("--gpu runs the suites main and gradient")
     return options

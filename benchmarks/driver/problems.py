@@ -95,14 +95,16 @@ def scatter_points(side: int, points: int) -> Problem:
     return Problem("unsorted", "sparse_to_dense", side, inputs)
 
 
-def graph_layer(layer: str, nodes: int, edges: int, width: int, degrees: Lengths = "sorted") -> Problem:
+def graph_layer(
+    layer: str, nodes: int, edges: int, width: int, degrees: Lengths = "sorted", types: Types = USUAL
+) -> Problem:
     operands: Inputs = {
         "graph_conv": {"w": USUAL.normal(edges)},
         "edge_max": {},
         "gated": {"y": USUAL.normal(nodes, width)},
         "attention": {"left": USUAL.normal(nodes), "right": USUAL.normal(nodes)},
     }[layer]
-    graph = {"src": USUAL.uniform(nodes, edges), "dst": USUAL.ascending(nodes, edges, degrees)}
+    graph = {"src": types.uniform(nodes, edges), "dst": types.ascending(nodes, edges, degrees)}
     return Problem("layers", layer, nodes, {"x": USUAL.normal(nodes, width)} | operands | graph)
 
 

@@ -43,6 +43,17 @@ def _graph_conv(n: int, x: Array, w: Array, src: Array, dst: Array, upstream: Ar
     return [out, _sum_by(n, src, to_edge * w[:, None]), (to_edge * x[src]).sum(axis=1)]
 
 
+def _edge_max(n: int, x: Array, src: Array, dst: Array, upstream: Array | None = None) -> list[Array]:
+    # Which distances tie depends on their rounding.
+    difference = (x[src] - x[dst]).astype(np.float32)
+    out = _max_by(n, dst, np.abs(difference), 0.0)
+    if upstream is None:
+        return [out]
+    wins = np.abs(difference) == out[dst]
+    to_edge = wins * np.sign(difference) * upstream[dst] / _sum_by(n, dst, wins.astype(float))[dst]
+    return [out, _sum_by(n, src, to_edge) - _sum_by(n, dst, to_edge)]
+
+
 def _gated(n: int, x: Array, y: Array, src: Array, dst: Array, upstream: Array | None = None) -> list[Array]:
     gate = 1 / (1 + np.exp(-x[src] - y[dst]))
     out = _sum_by(n, dst, gate * x[src])
@@ -101,7 +112,7 @@ _OPERATIONS: dict[str, Callable[..., list[Array]]] = {
     "gather_nd": lambda _, table, points: [table[tuple(points.T)]],
     "sparse_to_dense": _sparse_to_dense,
     "graph_conv": _graph_conv,
-    "edge_max": lambda n, x, src, dst: [_max_by(n, dst, np.abs(x[src] - x[dst]), 0.0)],
+    "edge_max": _edge_max,
     "gated": _gated,
     "attention": _attention,
     "residual_12": partial(_residual_gradient, 12),

@@ -15,7 +15,7 @@ PROJECT = BENCHMARKS.parent
 
 # TensorFlow and torch_scatter pin other versions of what the rest depend on.
 PACKAGES = {
-    "main": ["pytorch-cpu", "numpy", "scipy", "jax", "jaxlib=*=cpu*", "polars"],
+    "main": ["pytorch-cpu", "numpy", "scipy", "jax", "jaxlib=*=cpu*", "polars", "nanobind"],
     "tf": ["tensorflow-cpu"],
     "scatter": ["pytorch_scatter=*=cpu*", "numpy"],
     "warp": ["warp-lang=*=cpu*", "numpy"],
@@ -76,10 +76,14 @@ def _installed_python(environment: str, peers_folder: Path) -> Path:
     return python
 
 
-def install(peer: Peer, peers_folder: Path | None) -> Side:
+def python_of(peer: Peer, peers_folder: Path | None) -> Path:
     """Without a folder nothing is installed, and the peer runs in the driver's own Python."""
-    python = _installed_python(peer.environment, peers_folder) if peers_folder else sys.executable
-    search_path = os.pathsep.join(filter(None, [str(BENCHMARKS), os.environ.get("PYTHONPATH")]))
+    return _installed_python(peer.environment, peers_folder) if peers_folder else Path(sys.executable)
+
+
+def install(peer: Peer, peers_folder: Path | None, *modules: Path) -> Side:
+    python = python_of(peer, peers_folder)
+    search_path = os.pathsep.join(filter(None, [*map(str, (BENCHMARKS, *modules)), os.environ.get("PYTHONPATH")]))
     variables = {"PYTHONPATH": search_path, **dict(peer.variables)}
     return Side(peer.name, (str(python), "-m", *peer.arguments), variables, peer.runs_another_program)
 
@@ -106,6 +110,10 @@ class Build:
 
     def path_of(self, program: str) -> Path:
         return self.folder / "benchmarks" / f"benchmark_{program}"
+
+    def python_side(self, name: str, peers_folder: Path | None) -> Side:
+        caller = Peer(name, PYTORCH.environment, ("peers.segue_operators",))
+        return install(caller, peers_folder, self.folder / "benchmarks" / "python")
 
     def side(self, program: str, name: str = SEGUE, threads: int | None = None) -> Side:
         variables = {"OMP_PROC_BIND": os.environ.get("OMP_PROC_BIND", "spread")}

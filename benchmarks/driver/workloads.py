@@ -1,6 +1,7 @@
 """The named workloads of the suites that run beside peers. `shrink` divides their sizes, for a quick check."""
 
 import math
+from dataclasses import replace
 
 from driver import problems
 from driver.problems import Problem, Types
@@ -43,6 +44,16 @@ def loops(shrink: int) -> Workloads:
 def gradient(shrink: int) -> Workloads:
     forward = main(shrink)
     return {name: problems.with_gradients(forward[name]) for name in ("bag_large", "graph_conv", "gated", "attention")}
+
+
+def python(shrink: int) -> Workloads:
+    million, types = MILLION // shrink, Types(index="int64")
+    steps = {
+        layer: problems.with_gradients(problems.graph_layer(layer, million // 5, 4 * million, 64, types=types))
+        for layer in ("edge_max", "gated", "attention")
+    }
+    tiny = problems.graph_layer("edge_max", 8, 64, 8, types=types)
+    return {name: replace(problem, program="operators") for name, problem in (steps | {"tiny": tiny}).items()}
 
 
 def order(shrink: int) -> Workloads:

@@ -92,6 +92,7 @@ def serve(
     operations: Iterable[Operation],
     from_numpy: Callable[[Array], Any] = np.asarray,
     to_numpy: Callable[[Any], Array] = np.asarray,
+    release_memory: Callable[[], None] = lambda: None,
 ) -> None:
     """Answers commands until the input ends. An operation goes by its function's name."""
     by_name = {operation.__name__: operation for operation in operations}
@@ -117,6 +118,7 @@ def serve(
             case ["peak", name]:
                 reply = str(calls[name]().peak_bytes)
             case ["trim"]:
+                release_memory()
                 ctypes.CDLL(None).malloc_trim(0)
             case ["unload"]:
                 calls = {}

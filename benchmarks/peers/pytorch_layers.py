@@ -113,6 +113,11 @@ def graph_conv_gradient(n: int, x: Tensor, w: Tensor, src: Tensor, dst: Tensor, 
     return with_gradients(graph_conv_layers(n, x, w, src, dst), variables, upstream)
 
 
+def edge_max_gradient(n: int, x: Tensor, src: Tensor, dst: Tensor, upstream: Tensor) -> Calls:
+    variables = as_variables(x)
+    return with_gradients(edge_max(n, x, src, dst), variables, upstream)
+
+
 def gated_gradient(n: int, x: Tensor, y: Tensor, src: Tensor, dst: Tensor, upstream: Tensor) -> Calls:
     variables = as_variables(x, y)
     return with_gradients(gated(n, x, y, src, dst), variables, upstream)

@@ -5,6 +5,7 @@
 #include <segue/mpi/bincount.hpp>
 #include <segue/mpi/gather.hpp>
 #include <segue/mpi/segment.hpp>
+#include <segue/mpi/sum.hpp>
 #include <segue/segue.hpp>
 
 #include <segue/ops/end_require.hpp>

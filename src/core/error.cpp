@@ -70,9 +70,9 @@ std::size_t checked_bytes(std::string_view operation, Extents extents, std::size
 
 void require_memory(const void* data, Extents extents) {
   if (data != nullptr || std::ranges::count(extents, 0) > 0) return;
-  throw_error("Tensor",
-              "a tensor or View of shape " + to_text(extents) +
-                  " has no memory; construct it with its shape, or assign it one that has, before it is used");
+  throw MissingMemory(error_text(
+      "Tensor", "a tensor or View of shape " + to_text(extents) +
+                    " has no memory; construct it with its shape, or assign it one that has, before it is used"));
 }
 
 void require_same_shape(std::string_view operation, std::string_view wanted, Extents first, Extents second) {

@@ -138,12 +138,24 @@ Meeting meet(const Channel& channel, const Collective& call, Report report, cons
   return meeting;
 }
 
+thread_local const Channel* working = nullptr;
+
 }  // namespace
 
+const Channel* Channel::leader_for(MPI_Comm comm) {
+  if (working == nullptr) return nullptr;
+  int likeness = MPI_UNEQUAL;
+  require_success(MPI_Comm_compare(working->comm(), comm, &likeness));
+  return likeness == MPI_IDENT || likeness == MPI_CONGRUENT ? working : nullptr;
+}
+
 void Channel::agree(const Collective& call, FunctionRef<void()> work) const {
+  if (const Channel* leader = leader_for(comm_); leader != nullptr && leader != this) return leader->agree(call, work);
+  const Channel* const outer = std::exchange(working, this);
   ++depth_;
   const std::exception_ptr thrown = attempt(work);
   --depth_;
+  working = outer;
   const std::exception_ptr inner = std::exchange(inner_verdict_, nullptr);
   const Report report = !thrown ? Report::nothing : thrown == inner ? Report::echo : Report::news;
   const Failure own = failure_for(thrown);

@@ -41,6 +41,7 @@ Channel::Channel(MPI_Comm comm, const mpi::Options& options) : options_(options)
   if (joins_two_groups != 0) throw_error(operation, "comm must not be an intercommunicator");
   require_success(MPI_Comm_rank(comm, &rank_));
   require_success(MPI_Comm_size(comm, &size_));
+  if (const Channel* leader = leader_for(comm)) leader->agree({operation}, [] {});
   require_success(MPI_Comm_dup(comm, &comm_));
 }
 

@@ -1,5 +1,6 @@
 #include <cstddef>
 #include <segue/mpi/exchange.hpp>
+#include <utility>
 #include <vector>
 
 namespace segue::detail {
@@ -73,6 +74,11 @@ std::vector<Range> joined(const std::vector<Range>& ranges) {
     }
   }
   return result;
+}
+
+Pattern reversed(Pattern pattern) {
+  std::swap(pattern.sent, pattern.received);
+  return pattern;
 }
 
 void exchange_rows(const Channel& channel, const Pattern& pattern, index_t row_bytes, const void* from, void* to) {

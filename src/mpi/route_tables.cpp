@@ -22,11 +22,6 @@ index_t count_below(const IndexList& ascending, index_t id) {
   return std::ranges::lower_bound(ascending, id) - ascending.begin();
 }
 
-Pattern reversed(Pattern pattern) {
-  std::swap(pattern.sent, pattern.received);
-  return pattern;
-}
-
 Traffic traffic_for(const mpi::Rows& rows, const IndexList& remote) {
   const Channel& channel = rows.communicator().channel();
   IndexList asked(at(channel.size()));
@@ -43,10 +38,7 @@ Traffic traffic_for(const mpi::Rows& rows, const IndexList& remote) {
   fetch.longest_message = most_asked;
   fetch.longest_buffer = larger(most_slots, most_served);
 
-  Pattern deliver = reversed(fetch);
-  // Among the slots, this rank's block stands between the rows of lower and of higher ranks.
-  for (int rank = channel.rank() + 1; rank < channel.size(); ++rank) deliver.sent[at(rank)].first += rows.count();
-  return {std::move(fetch), std::move(deliver), most_served};
+  return {std::move(fetch), most_served};
 }
 
 /// `from_lower` of the requests come from lower ranks.
@@ -57,6 +49,8 @@ RouteTables tables_for(const mpi::Rows& rows, index_t below, const IndexList& sl
   for (index_t slot = below; slot < below + rows.count(); ++slot) {
     tables.divisors[at(slot)] = larger(slot_counts[at(slot)], 1);
   }
+
+  tables.own_counts.assign(tables.divisors.begin() + below, tables.divisors.begin() + below + rows.count());
 
   const index_t first = rows.first();
   std::vector<std::pair<index_t, index_t>> slots_and_requests;
@@ -84,6 +78,7 @@ RouteTables tables_for(const mpi::Rows& rows, index_t below, const IndexList& sl
     add_requests_before(from_lower);
     if (slot_counts[at(slot)] > 0) add_source(slot, slot_counts[at(slot)]);
     add_requests_before(std::ssize(requests));
+    tables.own_counts[at(slot - below)] = tables.shared_counts.back();
   }
   return tables;
 }
@@ -96,15 +91,12 @@ Numbering number_rows(const mpi::Rows& rows, const IndexList& distinct_ids) {
   Numbering numbering;
   numbering.below = count_below(distinct_ids, first);
   numbering.slots.reserve(distinct_ids.size());
-  numbering.places.reserve(distinct_ids.size());
   for (const index_t id : distinct_ids) {
     if (in_range(id - first, count)) {
       numbering.slots.push_back(numbering.below + id - first);
-      numbering.places.push_back(id - first);
     } else {
       const index_t in_halo = std::ssize(numbering.remote);
       numbering.slots.push_back(id < first ? in_halo : count + in_halo);
-      numbering.places.push_back(count + in_halo);
       numbering.remote.push_back(id);
     }
   }
@@ -114,8 +106,11 @@ Numbering number_rows(const mpi::Rows& rows, const IndexList& distinct_ids) {
 std::pair<Traffic, RouteTables> connect_route(const mpi::Rows& rows, const Numbering& numbering,
                                               const IndexList& slot_counts) {
   const Channel& channel = rows.communicator().channel();
-  const Traffic traffic = traffic_for(rows, numbering.remote);
+  Traffic traffic = traffic_for(rows, numbering.remote);
   const Pattern pattern = reversed(traffic.fetch);
+  // Among the slots, this rank's block stands between the rows of lower and of higher ranks.
+  for (int rank = channel.rank() + 1; rank < channel.size(); ++rank)
+    traffic.fetch.received[at(rank)].first += rows.count();
 
   std::vector<Request> sent;
   std::vector<Request> received;

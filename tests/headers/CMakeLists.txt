@@ -8,6 +8,8 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${include_dir}" "${include
 if(NOT SEGUE_ENABLE_MPI)
   list(FILTER headers EXCLUDE REGEX "^segue/mpi")
 endif()
+# These need Python's own headers, and the tests of the module compile them.
+list(FILTER headers EXCLUDE REGEX "^segue/python")
 set(stamps)
 foreach(header IN LISTS headers)
   string(MAKE_C_IDENTIFIER ${header} name)

@@ -100,8 +100,8 @@ TEST_CASE("bytes sent and memory follow the formulas", "[costs]") {
   CHECK(costs_of([&] { return sg::mpi::bincount(comm, mine, index_t{1000}); }).bytes_sent ==
         8 * (1000 - part) + 8 * part * (size() - 1));
 
-  const index_t route_bytes = 16 * m + 24 * (n + h + s) + 40 * t;
-  const index_t gather_bytes = b * h + std::min(b * s, (r + b) * (size() - 1));
+  const index_t route_bytes = 8 * m + 8 * n + 24 * (n + h + s) + 40 * t;
+  const index_t gather_bytes = b * (n + h) + std::min(b * s, (r + b) * (size() - 1));
   const index_t sum_bytes = b * (n + h + s) + std::max(t * (b + 64), h > n ? b * n : 0);
   const auto report = [](const char* what, index_t formula, index_t measured) {
     if (rank() == 0) std::cout << what << ": formula " << formula << ", measured " << measured << '\n';
@@ -111,7 +111,7 @@ TEST_CASE("bytes sent and memory follow the formulas", "[costs]") {
   report("segment_sum, sent", b * h, summing.bytes_sent);
   report("route, held", route_bytes, building.bytes_held);
   report("route, peak", route_bytes + 48 * m, building.peak_bytes);
-  report("gather, held", b * h, gathering.bytes_held);
+  report("gather, held", b * (n + h), gathering.bytes_held);
   report("gather, peak", gather_bytes, gathering.peak_bytes);
   report("segment_sum, held", b * (h > n ? n : n + h), summing.bytes_held);
   report("segment_sum, peak", sum_bytes, summing.peak_bytes);
@@ -123,7 +123,7 @@ TEST_CASE("bytes sent and memory follow the formulas", "[costs]") {
   };
   CHECK(is_near(building.bytes_held, route_bytes));
   CHECK(building.peak_bytes <= route_bytes + 48 * m);
-  CHECK(is_near(gathering.bytes_held, b * h));
+  CHECK(is_near(gathering.bytes_held, b * (n + h)));
   CHECK(is_near(gathering.peak_bytes, gather_bytes));
   CHECK(is_near(summing.bytes_held, b * (h > n ? n : n + h)));
   CHECK(is_near(summing.peak_bytes, sum_bytes));
@@ -140,16 +140,29 @@ TEST_CASE("a small rank allocates nothing by the size of the others") {
   CHECK((rank() > 0 || costs.peak_bytes < 100'000));
 }
 
-TEST_CASE("a gather stores its table only if each round would check all its indices again") {
-  const index_t n = 50;
-  const auto route = sg::mpi::route(sg::mpi::Rows(MPI_COMM_WORLD, n), vector_of(Ids{0}));
-  const auto x = matrix_of(n, 1, std::vector<float>(n));
-  const auto bytes_held_for = [&](const auto& table) {
-    return costs_of([&] { return sg::mpi::gather(table, route); }).bytes_held;
+TEST_CASE("a backward pass sends what the other call's forward pass does", "[costs]") {
+  const index_t entries = 500;
+  const index_t width = 8;
+  const index_t b = 4 * width;
+  const sg::mpi::Communicator comm(MPI_COMM_WORLD, {.round_bytes = 16 * b});
+  const sg::mpi::Rows rows(comm, 100 + 50 * rank());
+  support::Random random(6);
+  const Ids ids = random.ids(entries * size(), rows.global_count());
+  const auto [n, m, h, s, t] = Sizes(rows, ids, entries);
+  const auto route = sg::mpi::route(rows, vector_of(Share(entries * size(), Shares::even).of(ids)));
+  const auto x = sg::variable<"x">(matrix_of(n, width, random.reals<float>(n * width)));
+  const auto data = sg::variable<"x">(matrix_of(m, width, random.reals<float>(m * width)));
+  // However often a value is used, its gradient crosses once.
+  const auto sent_for = [](const auto& e) {
+    return costs_of([&] { return sg::eval(sg::vjp<"x">(sg::sum(e * e + e), 1.0F)); }).bytes_sent;
   };
-  const index_t halo = bytes_held_for(x);
-  CHECK(bytes_held_for(-(-x)) == halo);
-  CHECK(bytes_held_for(sg::gather(x, sg::arange(n))) == halo + 4 * n);
+  CHECK(sent_for(sg::mpi::gather(x, route)) == b * h);
+  CHECK(sent_for(sg::mpi::segment_sum(data, route)) == b * s);
+  CHECK(sent_for(sg::mpi::segment_mean(data, route)) == b * s);
+  CHECK(sent_for(sg::mpi::segment_max(data, route)) == b * (h + s));
+  const auto weights = sg::variable<"x">(vector_of(random.reals<float>(120)));
+  CHECK(sent_for(sg::mpi::sum(comm, weights)) == 0);
+  CHECK(sent_for(sg::mpi::replicated(comm, weights)) == 2 * 480 * (size() - 1) / size());
 }
 
 TEST_CASE("messages past the limit travel in pieces") {

@@ -60,7 +60,8 @@ TEST_CASE_METHOD(Table, "ranks that disagree are named") {
   const std::string complaint = last + " has float rows of shape [5]";
   CHECK(throws<sg::ShapeError>([&] { sg::mpi::gather(ones_of(2, width), route); }, {complaint, "[4]"}));
   CHECK(throws<sg::ShapeError>([&] { sg::mpi::segment_sum(ones_of(3, width), route); }, {complaint, "[4]"}));
-  CHECK(throws<sg::ShapeError>([&] { sg::mpi::bincount(comm, vector_of(Ids{}), width); }, {last + " has 5 bins"}));
+  CHECK(throws<sg::ShapeError>([&] { sg::mpi::bincount(comm, vector_of(Ids{}), width); },
+                               {last + " has int64 values of shape [5]"}));
 
   const auto other_route = sg::mpi::route(rows, vector_of(Ids{1, 1, 1}));
   CHECK(throws<sg::Error>([&] { sg::mpi::gather(ones_of(2, 4), is_last() ? other_route : route); },

@@ -42,12 +42,29 @@ TEST_CASE("the manual's graph layer and its gradients agree with one process") {
   CHECK(equals(y, own.of(expected, width)));
 
   const auto dy = own.rows_of(all_dy, width);
+  // A gradient may also be taken by hand, a call at a time.
   auto messages = sg::variable<"rows">(sg::mpi::gather(x, from)) * sg::expand_dims<1>(sg::variable<"w">(w));
   auto upstream = sg::mpi::gather(dy, to);
   auto dx = sg::mpi::segment_sum(sg::vjp<"rows">(messages, upstream), from);
   auto dw = sg::eval(sg::vjp<"w">(messages, upstream));
   CHECK(equals(dx, own.of(expected_dx, width)));
   CHECK(equals(dw, edges.of(expected_dw)));
+
+  const float rate = 0.25F;
+  const auto weights = sg::eval(sg::ones<float>(sg::shape(width)));
+  const auto& wanted = dy;
+  {
+    // clang-format off
+    auto scale = sg::variable<"scale">(weights);
+    auto sent = sg::mpi::gather(x * sg::mpi::replicated(comm, scale), from) * sg::expand_dims<1>(w);
+    auto loss = sg::mpi::sum(comm, sg::sum(sg::square(sg::mpi::segment_sum(sent, to) - wanted)));
+    sg::accumulate(weights, -rate * sg::vjp<"scale">(loss, 1.0f));
+    // clang-format on
+  }
+  std::vector<float> expected_weights(static_cast<std::size_t>(width), 1);
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    expected_weights[i % expected_weights.size()] -= rate * 2 * (expected[i] - all_dy[i]) * expected[i];
+  CHECK(equals(weights, expected_weights));
 
   const auto guarded_layer = [&] {
     y = comm.together([&] { return sg::mpi::segment_sum(sg::mpi::gather(x, from) * sg::expand_dims<1>(w), to); });

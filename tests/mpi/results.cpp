@@ -134,7 +134,7 @@ TEST_CASE("ids past 2^32 keep their value") {
   CHECK(rows.first() == huge * rank());
   CHECK(rows.owner(last) == size() - 1);
   CHECK(std::ranges::count(numbering.remote, last) == (is_last() ? 0 : 1));
-  CHECK(numbering.places[0] == (rank() == 0 ? 0 : huge));
+  CHECK(numbering.slots[1] == huge + (rank() > 0 ? 1 : 0) - (is_last() ? 1 : 0));
 }
 
 TEST_CASE("16-bit partial sums travel as float, and static extents are kept") {

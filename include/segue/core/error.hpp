@@ -34,6 +34,12 @@ class IndexError : public Error {
 
 namespace detail {
 
+/// What `require_memory` throws.
+class MissingMemory : public Error {
+ public:
+  using Error::Error;
+};
+
 std::string to_text(Extents extents);
 /// With the fewest digits that tell it from the next `float`, if it is one, or else from the next `double`.
 std::string to_text(double number);

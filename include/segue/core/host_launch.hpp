@@ -4,6 +4,7 @@
 // kernel. Kokkos has no public way to ask whether one is running, so this reads the state of its back ends.
 
 #include <algorithm>
+#include <limits>
 #include <mutex>
 #include <segue/core/function_ref.hpp>
 #include <segue/core/kokkos.hpp>
@@ -75,9 +76,12 @@ bool can_launch(const Space& instance) {
   return accepts_launch(instance) && (!Kokkos::Tools::profileLibraryLoaded() || is_host_idle());
 }
 
+/// The most workers that this thread's calls may use, if that is fewer than Kokkos has.
+inline thread_local int worker_limit = std::numeric_limits<int>::max();
+
 template <class Space>
 int available_workers(const Space& instance) {
-  return can_launch(instance) ? concurrency(instance) : 1;
+  return can_launch(instance) ? std::min(concurrency(instance), worker_limit) : 1;
 }
 
 /// Runs `worker(number)` for each of no more than the available workers, and waits for them.

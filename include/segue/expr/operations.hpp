@@ -136,7 +136,7 @@ struct Shared {
 /// so the rule is called once.
 template <class Rule>
 struct WithRule {
-  static constexpr Properties properties{.needs_graph = true};
+  static constexpr Properties properties{.needs_graph = true, .has_source = true};
   std::shared_ptr<const Rule> rule;
 };
 
@@ -311,11 +311,9 @@ inline constexpr bool is_backward<op::Backward<V>> = true;
 
 /// Whether an operation has the value of its first operand.
 template <class Op>
-inline constexpr bool is_marker = OneOf<Op, op::Once, op::Carry>;
+inline constexpr bool is_marker = OneOf<Op, op::Once, op::Carry> || Op::properties.has_source;
 template <class F>
 inline constexpr bool is_marker<op::Apply<F>> = std::is_base_of_v<fn::Marker, F>;
-template <class Rule>
-inline constexpr bool is_marker<op::WithRule<Rule>> = true;
 
 template <class N>
 using op_t = typename N::operation_type;

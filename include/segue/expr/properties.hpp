@@ -47,6 +47,10 @@ struct Properties {
   bool calls_user = slope == Slope::unknown;
   /// It has no evaluator, since what it does depends on which of its operands are the same.
   bool needs_graph = false;
+  /// Its value is its first operand. Only a gradient goes to the second.
+  bool has_source = false;
+  /// A gradient through it talks to other ranks.
+  bool crosses_ranks = false;
 };
 
 template <class Op, OpKind... Kinds>

@@ -52,7 +52,11 @@ auto jvp(const E& e, const Tangent& tangent) {
                   !detail::on_path<detail::Named<Name>, detail::HasUsersRule, detail::node_t<E>>)
     SEGUE_REQUIRE_PATHS("jvp", Name, E)
     {
-      return detail::along_tangent<Name>(detail::to_node(e), detail::to_node_of<detail::element_t<X>>("jvp", tangent));
+      const auto build = [&] {
+        return detail::along_tangent<Name>(detail::to_node(e),
+                                           detail::to_node_of<detail::element_t<X>>("jvp", tangent));
+      };
+      return detail::built_for_all_ranks("jvp", detail::Named<Name>{}, detail::to_node(e), build);
     }
   }
 }

@@ -119,17 +119,28 @@ template <class Inner, class T, class S, class E, class Upstream>
 struct CallsUsersRule<Node<op::Backward<Inner>, T, S, E, Upstream>>
     : std::bool_constant<on_path<Inner, HasUsersRule, open_t<E>>> {};
 
-/// Whether an operation depends on `V` in a way that no gradient can follow. Its function then has `refuse_gradient()`,
-/// which says why.
-template <class V, class Op>
-inline constexpr bool hides = false;
+template <class N>
+using CrossesRanks = std::bool_constant<op_t<N>::properties.crosses_ranks>;
 
-/// Ends a path at such an operation.
-template <class V>
-struct Hidden {
-  template <class Op>
-  static constexpr bool is_target = hides<V, Op>;
-};
+template <class V, class N>
+inline constexpr bool leads_across_ranks = [] {
+  if constexpr (N::measure.is_tangled) return on_path<V, CrossesRanks, N>;
+  return false;
+}();
+
+template <class N>
+inline constexpr bool is_pass_across_ranks = false;
+template <class V, class T, class S, class E, class Upstream>
+inline constexpr bool is_pass_across_ranks<Node<op::Backward<V>, T, S, E, Upstream>> = leads_across_ranks<V, open_t<E>>;
+
+/// Whether evaluating `X` runs such a pass, and so must go through `among_ranks`, of mpi/peers.hpp.
+template <class X>
+inline constexpr bool is_collective = false;
+template <class Op, class T, class S, class First, class... Rest>
+  requires(Node<Op, T, S, First, Rest...>::measure.is_tangled)
+inline constexpr bool is_collective<Node<Op, T, S, First, Rest...>> =
+    is_pass_across_ranks<Node<Op, T, S, First, Rest...>> || is_collective<open_t<First>> ||
+    (!Op::properties.has_source && (is_collective<open_t<Rest>> || ...));
 
 template <class V, class N>
 inline constexpr bool gathers_rows_of = false;

@@ -3,18 +3,13 @@
 #pragma GCC system_header
 #include <segue/ops/require.hpp>
 
-#define SEGUE_REQUIRE_VARIABLES(operation, Names, E, Upstream)                                                       \
-  SEGUE_REQUIRE_OPERAND(operation, "e", E)                                                                           \
-  SEGUE_UNLESS_REFUSED(Upstream)                                                                                     \
-  SEGUE_REQUIRE_DEPTH(operation, E, Upstream)                                                                        \
-  if constexpr (detail::reaches<detail::Hidden<detail::Named<Names>>, detail::node_t<E>>) {                          \
-    return detail::first_use<detail::Hidden<detail::Named<Names>>>(detail::to_node(e))                               \
-        .op()                                                                                                        \
-        .function.refuse_gradient();                                                                                 \
-  } else                                                                                                             \
-    SEGUE_REQUIRE(operation, "e must have a variable of that name", detail::has_variables<detail::node_t<E>, Names>) \
-  SEGUE_REQUIRE(operation, "every use of the variable's name must have one element type, rank and static extents",   \
-                detail::uses_agree<detail::node_t<E>, Names>)                                                        \
+#define SEGUE_REQUIRE_VARIABLES(operation, Names, E, Upstream)                                                     \
+  SEGUE_REQUIRE_OPERAND(operation, "e", E)                                                                         \
+  SEGUE_UNLESS_REFUSED(Upstream)                                                                                   \
+  SEGUE_REQUIRE_DEPTH(operation, E, Upstream)                                                                      \
+  SEGUE_REQUIRE(operation, "e must have a variable of that name", detail::has_variables<detail::node_t<E>, Names>) \
+  SEGUE_REQUIRE(operation, "every use of the variable's name must have one element type, rank and static extents", \
+                detail::uses_agree<detail::node_t<E>, Names>)                                                      \
   SEGUE_REQUIRE(operation, "e must have floating-point elements", detail::Real<detail::element_t<E>>)
 
 #define SEGUE_REQUIRE_LIKE(operation, argument, X, whose, E)                                    \

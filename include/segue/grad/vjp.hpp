@@ -55,14 +55,26 @@ template <class E, Tag... Names>
 inline constexpr bool counts_each_once =
     sizeof...(Names) == 1 || !(any_node<IsMadeOfItself<Names>::template Test, E> || ...);
 
-template <Tag... Names, class E, class U>
-auto gradients(const E& e, const U& upstream) {
+template <Tag... Names, class E, class Upstream>
+auto gradients(const E& e, const Upstream& given) {
+  const auto upstream = upstream_for<Named<Names...>>("vjp", e, given);
   (require_one_shape<Names>("vjp", e), ...);
   if constexpr (sizeof...(Names) > 1) {
     const auto pass = backward_pass<Names...>(e, upstream);
     return std::tuple{cast_unless_same<element_t<first_use_t<Named<Names>, E>>>(gradient_from<Names>(e, pass))...};
   } else {
     return cast_unless_same<element_t<first_use_t<Named<Names...>, E>>>(unrounded_gradient<Names...>(e, upstream));
+  }
+}
+
+/// Returns `build()`. If that throws for a gradient that crosses ranks, those that go on to evaluate theirs hear of it.
+template <class V, class E, class Build>
+auto built_for_all_ranks([[maybe_unused]] const char* operation, [[maybe_unused]] V names, [[maybe_unused]] const E& e,
+                         const Build& build) {
+  if constexpr (leads_across_ranks<V, E>) {
+    return channel_towards(names, e).prepared(operation, build);
+  } else {
+    return build();
   }
 }
 
@@ -80,8 +92,8 @@ auto vjp(const E& e, const Upstream& upstream) {
   SEGUE_REQUIRE("vjp", "with several names, a variable must not be made of another of its own name",
                 detail::counts_each_once<detail::node_t<E>, Names...>)
   {
-    return detail::gradients<Names...>(detail::to_node(e),
-                                       detail::upstream_for<detail::Named<Names...>>("vjp", e, upstream));
+    return detail::built_for_all_ranks("vjp", detail::Named<Names...>{}, detail::to_node(e),
+                                       [&] { return detail::gradients<Names...>(detail::to_node(e), upstream); });
   }
 }
 

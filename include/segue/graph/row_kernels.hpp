@@ -16,7 +16,7 @@ namespace segue::detail::inline SEGUE_TARGET {
 
 template <int Rank>
 Index<Rank> leading(const Index<max_rank>& all) {
-  Index<Rank> result;
+  Index<Rank> result{};
   std::copy_n(all.items, Rank, result.items);
   return result;
 }

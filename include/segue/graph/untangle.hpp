@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <optional>
 #include <segue/graph/sweep.hpp>
 #include <tuple>
@@ -54,9 +55,10 @@ auto small_root(const B& builder, const N& root, const First& first, const Rest&
 }
 
 /// A tuple of nodes of the same values that can be lowered: these themselves, unless one is tangled. Then they share a
-/// graph.
+/// graph, and only those that are `wanted` may be lowered.
 template <class AnyCall, class... N>
-auto untangle([[maybe_unused]] AnyCall& call, const N&... nodes) {
+auto untangle_some([[maybe_unused]] AnyCall& call, [[maybe_unused]] std::initializer_list<bool> wanted,
+                   const N&... nodes) {
   static_assert(
       !any_too_deep<N...>,
       "segue: an expression may be at most 200 operations deep; eval() part of it, and go on from the result");
@@ -65,7 +67,8 @@ auto untangle([[maybe_unused]] AnyCall& call, const N&... nodes) {
     using Roots = std::tuple<decltype(small_root(builder, nodes, nodes...))...>;
     std::optional<Roots> roots;
     Graph::build([&] {
-      std::apply([&](const auto&... root) { (demand(*builder.graph, root), ...); },
+      const bool* next = wanted.begin();
+      std::apply([&](const auto&... root) { ((*next++ ? demand(*builder.graph, root) : void()), ...); },
                  roots.emplace(Roots{small_root(builder, nodes, nodes...)...}));
     });
     builder.graph->start();
@@ -73,6 +76,11 @@ auto untangle([[maybe_unused]] AnyCall& call, const N&... nodes) {
   } else {
     return std::tie(nodes...);
   }
+}
+
+template <class AnyCall, class... N>
+auto untangle(AnyCall& call, const N&... nodes) {
+  return untangle_some(call, {!never<N>...}, nodes...);
 }
 
 template <class AnyCall, class N>

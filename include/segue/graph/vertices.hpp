@@ -180,6 +180,8 @@ SEGUE_COLD Vertex vertex_for(const B& builder, const N& node) {
     return graph.handed_to(node.op().token);
   } else if constexpr (B::template is_off_innermost_tape<N>) {
     return vertex_for(builder.outer(), node);
+  } else if constexpr (op_t<N>::properties.has_source && B::all_tapes == 0) {
+    return vertex_for(builder, operand<0>(node));
   } else if constexpr (has_kind<op_t<N>, OpKind::outcome>) {
     return std::get<op_t<N>::part>(last_state(builder, operand<0>(node)));
   } else if constexpr (N::operand_count == 0) {

@@ -1,57 +1,9 @@
 #pragma once
 
-// Each rank adds up one part of the bins, in rank order, and sends it to all. `MPI_Allreduce` promises neither an order
-// nor the same bits on every rank.
-
-#include <segue/mpi/arguments.hpp>
-#include <segue/mpi/segment.hpp>
-#include <segue/ops/dense.hpp>
+#include <segue/mpi/sum.hpp>
 #include <segue/ops/require_indexed.hpp>
 #include <segue/run/require.hpp>
 #include <segue/segments/bincount.hpp>
-#include <string>
-
-namespace segue::detail::inline SEGUE_TARGET {
-
-/// `count_here()` gives this rank's bins from the `Operands`, and `Result` is the element type of their sum.
-template <class Result, class... Operands, class Space, class Extent, class Count>
-auto sum_over_ranks(const Space& instance, const Channel& channel, Extent size, const Count& count_here) {
-  using Bins = decltype(count_here());
-  using T = typename Bins::value_type;
-  using Part = Tensor<T, Shape<dyn>, typename Space::memory_space>;
-  const Collective call{"mpi::bincount", 0, std::to_string(+size) + " bins of " + element_name<Result>(),
-                        has_users_code<Operands...>};
-  const ProfilingRegion region(call.operation);
-  const bool is_staged = needs_staging<Space>(channel);
-
-  Bins bins;
-  Part parts;
-  Part total;
-  Pattern pattern;
-  index_t length = 0;
-  const auto scatter = [&] {
-    bins = count_here();
-    pattern = scatter_parts(channel, bins.size());
-    length = pattern.received.front().count;
-    parts = new_tensor<Part>(instance, call.operation, "segue::mpi::delivered", shape(channel.size() * length));
-    return Transfer<Space>(instance, bins, parts, is_staged);
-  };
-  const auto add_up = [&] {
-    const auto by_rank = segue::reshape(parts, shape(channel.size(), length));
-    total = segue::eval(instance, cast_unless_same<T>(segue::sum<0>(cast_unless_same<wide_t<T>>(by_rank))));
-    pattern = gather_parts(channel, bins.size());
-    return Transfer<Space>(instance, total, bins, is_staged);
-  };
-  channel.agreed(call, scatter).run(instance, channel, pattern);
-  channel.agreed(call, add_up).run(instance, channel, pattern);
-  if constexpr (std::is_same_v<T, Result>) {
-    return bins;
-  } else {
-    return channel.agreed(call, [&] { return stored_as<Result>(instance, bins); });
-  }
-}
-
-}  // namespace segue::detail::inline SEGUE_TARGET
 
 // clang-format off
 #define SEGUE_REQUIRE_MPI_BINCOUNT(Space, X, Extent, ...) \
@@ -70,8 +22,8 @@ auto bincount(const Space& instance, const Communicator& comm, const X& x, const
   SEGUE_REQUIRE_MPI_BINCOUNT(Space, X, Extent, Rest...)
   {
     const auto runner = detail::checked_runner(comm.channel(), "mpi::bincount", instance);
-    return detail::sum_over_ranks<index_t, X>(
-        runner, comm.channel(), size, [&] { return segue::eval(runner, segue::bincount(x, size, options...)); });
+    return detail::sum_over_ranks<index_t>(runner, comm, "mpi::bincount",
+                                           [&] { return segue::bincount(x, size, options...); });
   }
 }
 
@@ -85,9 +37,8 @@ auto bincount(const Space& instance, const Communicator& comm, const X& x, const
   {
     using T = detail::element_t<Weights>;
     const auto runner = detail::checked_runner(comm.channel(), "mpi::bincount", instance);
-    return detail::sum_over_ranks<detail::reducers::sum_t<T>, X, Weights>(runner, comm.channel(), size, [&] {
-      return segue::eval(
-          runner, segue::bincount(x, detail::cast_unless_same<detail::gradient_t<T>>(weights), size, options...));
+    return detail::sum_over_ranks<detail::reducers::sum_t<T>>(runner, comm, "mpi::bincount", [&] {
+      return segue::bincount(x, detail::cast_unless_same<detail::gradient_t<T>>(weights), size, options...);
     });
   }
 }

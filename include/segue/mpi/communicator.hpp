@@ -57,6 +57,7 @@ class Channel {
 
   /// Runs `work`, and throws on every rank if it threw on one or if the ranks differ about `call`. Every operation
   /// communicates through this first, so a rank that has failed meets the others whichever of them they have entered.
+  /// Within the work of a channel with the same ranks, they meet on that one, where a rank that has failed is waiting.
   void agree(const Collective& call, FunctionRef<void()> work) const;
 
   /// The same, for work that gives a value.
@@ -70,6 +71,9 @@ class Channel {
       return std::move(*result);  // NOLINT(bugprone-unchecked-optional-access): `agree` has thrown otherwise.
     }
   }
+
+  /// The channel whose `agree` this thread is in, if it has the ranks of `comm` in their order.
+  static const Channel* leader_for(MPI_Comm comm);
 
   /// Returns `work()`, for a step before an operation's first `agree`. It communicates only if `work` throws, and then
   /// meets the other ranks in that `agree`.
@@ -90,7 +94,7 @@ class Channel {
   mpi::Options options_;
   index_t rows_ = 0;
   index_t routes_ = 0;
-  /// How many calls of `agree` are running their work. Only `together` has one within another.
+  /// How many calls of `agree` are running their work. `together` and a gradient have one within another.
   mutable index_t depth_ = 0;
   /// What the latest inner `agree` threw. All ranks have heard of it, so the outer one lets it pass.
   mutable std::exception_ptr inner_verdict_;
@@ -112,8 +116,8 @@ class Communicator {
   int rank() const { return channel_->rank(); }
   int size() const { return channel_->size(); }
 
-  /// Returns `work()`, or throws on every rank if it threw on any. `work` may make segue's collective calls on this
-  /// communicator, but no others.
+  /// Returns `work()`, or throws on every rank if it threw on any. `work` may make segue's collective calls on
+  /// communicators of the same ranks, but no others.
   template <class Work>
   auto together(const Work& work) const {
     return channel_->agreed({"mpi::together"}, work);
@@ -121,6 +125,7 @@ class Communicator {
 
   /// For segue's own use.
   detail::Channel& channel() const { return *channel_; }
+  const std::shared_ptr<detail::Channel>& shared_channel() const { return channel_; }
 
  private:
   std::shared_ptr<detail::Channel> channel_;

@@ -26,6 +26,8 @@ struct Pattern {
   index_t longest_buffer = 0;
 };
 
+Pattern reversed(Pattern pattern);
+
 /// `to` must not overlap `from`.
 void exchange_rows(const Channel& channel, const Pattern& pattern, index_t row_bytes, const void* from, void* to);
 

@@ -15,7 +15,7 @@ namespace detail {
 template <class MemorySpace>
 using IndexColumn = Tensor<index_t, Shape<dyn>, MemorySpace>;
 
-/// All that a `Route` knows. route_tables.hpp explains slots and places.
+/// All that a `Route` knows. route_tables.hpp explains slots.
 template <class MemorySpace>
 struct RouteState {
   explicit RouteState(mpi::Rows table_rows) : rows(std::move(table_rows)) {}
@@ -25,15 +25,15 @@ struct RouteState {
   /// The remote rows, and those of them below this rank's block.
   index_t remote = 0;
   index_t below = 0;
-  /// The place of each entry, and the entries grouped by slot.
-  IndexColumn<MemorySpace> places;
   Segments<MemorySpace> by_slot;
 
   Traffic traffic;
-  IndexColumn<MemorySpace> served, shared, shared_counts, merge_sources, divisors;
+  IndexColumn<MemorySpace> served, shared, shared_counts, merge_sources, divisors, own_counts;
   Segments<MemorySpace> by_shared_slot;
 
   Channel& channel() const { return rows.communicator().channel(); }
+  index_t slot_count() const { return rows.count() + remote; }
+  Range own() const { return {below, rows.count()}; }
 };
 
 }  // namespace detail
@@ -51,7 +51,7 @@ class Route {
 
   const Rows& rows() const { return state_->rows; }
   /// The number of this rank's ids.
-  index_t entry_count() const { return state_->places.size(); }
+  index_t entry_count() const { return state_->by_slot.entry_count(); }
   /// The distinct rows of other ranks that they name.
   index_t remote_count() const { return state_->remote; }
   /// This rank's rows that others name, counted once for each of those ranks.
@@ -59,6 +59,7 @@ class Route {
 
   /// For segue's own use.
   const detail::RouteState<MemorySpace>& state() const { return *state_; }
+  const std::shared_ptr<const detail::RouteState<MemorySpace>>& shared_state() const { return state_; }
 
  private:
   std::shared_ptr<const detail::RouteState<MemorySpace>> state_;
@@ -92,18 +93,15 @@ auto to_column(const Space& instance, const IndexList& list) {
   return copy_to<typename Space::memory_space>(instance, wrap(list));
 }
 
-/// Finds the place and the slot of each entry, which takes no communication.
+/// Finds the slot of each entry, which takes no communication.
 template <class Space, class MemorySpace>
 Numbering place_entries(const Space& instance, RouteState<MemorySpace>& route, IndexColumn<MemorySpace> ids) {
   const auto distinct = segue::unique(instance, std::exchange(ids, {}));
   Numbering numbering = number_rows(route.rows, segue::to_vector(instance, distinct.values));
-  const auto for_entries = [&](const IndexList& list) {
-    return segue::eval(instance, segue::gather(to_column(instance, list), distinct.inverse, on_bad_index::unchecked));
-  };
   route.remote = std::ssize(numbering.remote);
   route.below = numbering.below;
-  route.by_slot = segue::unsorted_segments(instance, for_entries(numbering.slots), route.rows.count() + route.remote);
-  route.places = for_entries(numbering.places);
+  const auto slots = segue::gather(to_column(instance, numbering.slots), distinct.inverse, on_bad_index::unchecked);
+  route.by_slot = segue::unsorted_segments(instance, segue::eval(instance, slots), route.slot_count());
   return numbering;
 }
 
@@ -134,6 +132,7 @@ auto make_route(const Space& instance, const mpi::Rows& rows, const Ids& ids) {
     route->shared_counts = to_column(instance, tables.shared_counts);
     route->merge_sources = to_column(instance, tables.merge_sources);
     route->divisors = to_column(instance, tables.divisors);
+    route->own_counts = to_column(instance, tables.own_counts);
     route->by_shared_slot =
         segue::unsorted_segments(instance, to_column(instance, tables.merge_ids), route->shared.size());
   });

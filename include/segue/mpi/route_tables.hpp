@@ -2,9 +2,8 @@
 
 // The host's part in building a route.
 //
-// A rank numbers the rows that it deals with in two ways. A reduction writes *slots*: the remote rows below its block,
-// its block, and the remote rows above. That keeps sorted ids sorted. A gather reads *places*: its block, and then the
-// halo of all remote rows.
+// A rank numbers the rows that it deals with as *slots*: the remote rows below its block, its block, and the remote
+// rows above. That keeps sorted ids sorted. A reduction writes slots, and a gather reads them.
 
 #include <segue/mpi/exchange.hpp>
 #include <segue/mpi/rows.hpp>
@@ -20,18 +19,16 @@ struct Numbering {
   IndexList remote;
   /// How many of them lie below this rank's block.
   index_t below = 0;
-  /// The slot and the place of each distinct id.
-  IndexList slots, places;
+  /// The slot of each distinct id.
+  IndexList slots;
 };
 
 Numbering number_rows(const mpi::Rows& rows, const IndexList& distinct_ids);
 
 /// How a route's rows travel.
 struct Traffic {
-  /// From the served rows to the halo.
+  /// From the served rows to the slots.
   Pattern fetch;
-  /// From the slots to the served rows.
-  Pattern deliver;
   /// The most rows that any rank serves.
   index_t most_served = 0;
 };
@@ -46,6 +43,8 @@ struct RouteTables {
   IndexList merge_ids, merge_sources;
   /// What a mean divides each slot by. It is 1 for sums that have still to be merged.
   IndexList divisors;
+  /// The entries of each own row on all ranks, or 1 if it has none.
+  IndexList own_counts;
 };
 
 /// Tells each owner which of its rows this rank names. Collective. `slot_counts` has the entries in each slot.

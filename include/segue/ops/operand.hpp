@@ -24,14 +24,23 @@ namespace detail::inline SEGUE_TARGET {
 template <class X>
 concept Operand = Expression<X> || AnyView<std::remove_cvref_t<X>>;
 
-/// The tensor of a tensor or a View.
+/// The plain tensor of a tensor or a View.
 template <class X>
 auto to_tensor(const X& x) {
   if constexpr (AnyView<X>) {
     return wrap(x);
+  } else if constexpr (requires { x.plain(); }) {
+    return x.plain();
   } else {
     return x;
   }
+}
+
+/// The same for one that is about to be written. It may have a history, which is then no longer true.
+template <class X>
+auto to_output(const X& x) {
+  if constexpr (requires { x.note_overwritten(); }) x.note_overwritten();
+  return to_tensor(x);
 }
 
 template <class MemorySpace, class T, class S>

@@ -22,7 +22,9 @@ inline constexpr bool is_upstream_name = sizeof(Name.letters) > 1 && Name.letter
 namespace fn {
 
 template <Tag VariableName>
-struct Variable : Marker {};
+struct Variable : Marker {
+  static constexpr bool is_variable = true;
+};
 
 struct StopGradient : Marker {
   static constexpr Slope slope_kind = Slope::zero;

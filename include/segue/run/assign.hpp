@@ -117,7 +117,7 @@ template <class Space, bool Adds, class Out, class E>
   requires(!Adds)
 auto update_for(const Out& out, const E& e) {
   SEGUE_REQUIRE_UPDATE("assign", Space, Out, E)
-  return Update{to_tensor(out), value_for("assign", to_tensor(out), e)};
+  return Update{to_output(out), value_for("assign", to_tensor(out), e)};
 }
 
 template <class Space, bool Adds, class Out, class E>
@@ -126,7 +126,7 @@ auto update_for(const Out& out, const E& e) {
   SEGUE_REQUIRE_UPDATE("accumulate", Space, Out, E)
   SEGUE_REQUIRE("accumulate", "out must hold numbers or bool", NumberOrBoolean<element_t<Out>>)
   {
-    const auto tensor = to_tensor(out);
+    const auto tensor = to_output(out);
     return Update{tensor, apply_node<element_t<Out>>("accumulate", fn::Add{}, to_node(tensor),
                                                      value_for("accumulate", tensor, e))};
   }
@@ -145,7 +145,14 @@ auto run_unless_refused([[maybe_unused]] const Space& instance, [[maybe_unused]]
 template <bool Adds, class Space, class Outs, class Values, std::size_t... I>
 auto update_each(const Space& instance, const char* operation, const Outs& outs, const Values& values,
                  std::index_sequence<I...> /*positions*/) {
-  return run_unless_refused(instance, operation, update_for<Space, Adds>(std::get<I>(outs), std::get<I>(values))...);
+  if constexpr ((is_collective<std::remove_cvref_t<decltype(std::get<I>(values))>> || ...)) {
+    const auto update = [&](const auto& runner) {
+      return run_unless_refused(runner, operation, update_for<Space, Adds>(std::get<I>(outs), std::get<I>(values))...);
+    };
+    return among_ranks(operation, instance, update, std::get<I>(values)...);
+  } else {
+    return run_unless_refused(instance, operation, update_for<Space, Adds>(std::get<I>(outs), std::get<I>(values))...);
+  }
 }
 
 }  // namespace segue::detail::inline SEGUE_TARGET

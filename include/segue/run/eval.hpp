@@ -43,28 +43,30 @@ template <class N>
 struct Job {
   const N* node;
   typename N::value_type* result;
+  /// Otherwise nothing is computed for its sake. That spares compiling each subset of some gradients.
+  bool is_wanted = true;
 };
 
 template <class AnyCall, class N, class... Later>
 void write_each(AnyCall& call, Job<N> first, const Later&... later) {
   Outline outline;
   (add_to_outline(outline, *later.node), ...);
-  write_new(call, *first.node, first.result, outline);
+  if (first.is_wanted) write_new(call, *first.node, first.result, outline);
   if constexpr (sizeof...(Later) > 0) write_each(call, later...);
 }
 
 template <class N>
-Job<N> job_for(const N& node, typename N::value_type* result) {
-  return {&node, result};
+Job<N> job_for(const N& node, typename N::value_type* result, bool is_wanted = true) {
+  return {&node, result, is_wanted};
 }
 
 // These take index sequences, since nvcc mixes up two packs that one nested lambda expands.
 
 template <class AnyCall, std::size_t... I, class... Nodes>
 void write_all(AnyCall& call, std::index_sequence<I...> /*positions*/, Job<Nodes>... jobs) {
-  const auto roots = untangle(call, *jobs.node...);
+  const auto roots = untangle_some(call, {jobs.is_wanted...}, *jobs.node...);
   run_shared_passes(call, std::get<I>(roots)...);
-  write_each(call, job_for(std::get<I>(roots), jobs.result)...);
+  write_each(call, job_for(std::get<I>(roots), jobs.result, jobs.is_wanted)...);
 }
 
 template <class Space, class... Jobs>
@@ -119,7 +121,7 @@ std::string explain_nodes(const Space& instance, const Nodes&... nodes) {
 template <class AnyCall, class AnyTensor>
 void keep_tensor([[maybe_unused]] AnyCall& call, [[maybe_unused]] const AnyTensor& tensor) {
   if constexpr (AnyCall::on_device) {
-    if (call.is_deferred()) call.keep_operand(tensor.data(), to_node(tensor).op().owner);
+    if (call.is_deferred()) call.keep_operand(tensor.data(), to_node(to_tensor(tensor)).op().owner);
   }
 }
 
@@ -137,7 +139,12 @@ auto eval(const Space& instance, const E&... e) {
                 sizeof...(E) > 0 && (detail::Operand<E> && ...))
   SEGUE_REQUIRE_SPACE("eval", Space, detail::node_t<E>...)
   {
-    return detail::evaluate(instance, detail::to_node(e)...);
+    if constexpr ((detail::is_collective<E> || ...)) {
+      return among_ranks(
+          "eval", instance, [&](const auto& runner) { return detail::evaluate(runner, detail::to_node(e)...); }, e...);
+    } else {
+      return detail::evaluate(instance, detail::to_node(e)...);
+    }
   }
 }
 

@@ -150,7 +150,7 @@ void scatter_in_place(const Space& instance, Name name, const Out& out, const In
   {                                                                                                                    \
     detail::scatter_in_place<adds, detail::bad_index_policy<detail::BadIndex::error, Options...>,                      \
                              detail::has_option<detail::option::any_order, Options...>>(                               \
-        instance, operation, detail::to_tensor(out), detail::to_node(indices), updates);                               \
+        instance, operation, detail::to_output(out), detail::to_node(indices), updates);                               \
   }
 
 namespace segue::inline SEGUE_TARGET {

@@ -177,8 +177,16 @@ auto sparse_vjp(const Space& instance, const E& e, const Upstream& upstream) {
                 detail::is_only_gathered<detail::Named<Name>, detail::node_t<E>>)
   SEGUE_REQUIRE_SPACE("sparse_vjp", Space, detail::node_t<E>, detail::node_t<Upstream>)
   {
-    return detail::sparse_gradient<Name>(detail::settled(instance), detail::to_node(e),
-                                         detail::upstream_for<detail::Named<Name>>("sparse_vjp", e, upstream));
+    using V = detail::Named<Name>;
+    const auto run = [&] {
+      return detail::sparse_gradient<Name>(detail::settled(instance), detail::to_node(e),
+                                           detail::upstream_for<V>("sparse_vjp", e, upstream));
+    };
+    if constexpr (detail::leads_across_ranks<V, detail::node_t<E>>) {
+      return channel_towards(V{}, detail::to_node(e)).agreed({"sparse_vjp"}, run);
+    } else {
+      return run();
+    }
   }
 }
 

@@ -76,9 +76,9 @@ auto move_to(const Space& instance, const X& x) {
 template <class Space, class X>
 Buffer<const element_t<X>> on_host(const Space& given, const X& x) {
   const auto instance = settled(given);
-  if constexpr (can_access<Space, Kokkos::HostSpace>) {
-    const auto& node = to_node(x);
-    if constexpr (Operand<X> && !is_node<X> && !is_asynchronous<typename Space::execution_space>) {
+  if constexpr (can_access<Space, Kokkos::HostSpace> && !is_collective<X>) {
+    const auto node = to_node(to_tensor(x));
+    if constexpr (!is_node<X> && !is_asynchronous<typename Space::execution_space>) {
       if (node.op().data != nullptr && is_row_major(node.op().strides, node.extents())) return {node.op().data, {}};
     }
     Buffer<element_t<X>> elements = host_array<element_t<X>>(node.name(), "segue::result", node.size());

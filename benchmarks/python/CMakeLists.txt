@@ -1,0 +1,1 @@
+segue_add_own_python_module(benchmark_operators operators.cpp)
