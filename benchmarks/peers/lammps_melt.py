@@ -20,7 +20,7 @@ LISTS_TIMED = 10
 def _run(script: str, *options: str) -> tuple[str, int]:
     """Gives the output, and the largest peak of resident memory times the ranks."""
     Path("lammps.in").write_text(script)
-    command = [PROGRAMS / "mpirun", "--allow-run-as-root", "-n", str(RANKS), PROGRAMS / "lmp"]
+    command: list[str | Path] = [PROGRAMS / "mpirun", "--allow-run-as-root", "-n", str(RANKS), PROGRAMS / "lmp"]
     arguments = ["-in", "lammps.in", "-log", "none", "-nocite", *options]
     environment = os.environ | {"OMP_NUM_THREADS": "1"}
     process = subprocess.Popen(

@@ -74,7 +74,8 @@ struct Sizes {
 
 TEST_CASE("bytes sent and memory follow the formulas", "[costs]") {
   const index_t entries = 30'000;
-  const index_t width = 64;
+  // Larger tensors would come from the host's cache, which the meter cannot see into.
+  const index_t width = 48;
   const index_t b = 4 * width;
   const index_t r = 1024 * b;
   const sg::mpi::Communicator comm(MPI_COMM_WORLD, {.round_bytes = r});

@@ -54,8 +54,10 @@ struct MappedBy<F, T, std::integer_sequence<int, I...>, Operands...> : Slot<I, O
 
   template <int Axis, Cache Into, int W, int N>
   SEGUE_INLINE void prefetch(const Index<rank>& at, Lanes<W, N> lanes) const {
-    inline_unless_cut(
-        [&]() SEGUE_INLINE_LAMBDA { (Slot<I, Operands>::operand.template prefetch<Axis, Into>(at, lanes), ...); });
+    inline_unless_cut([&]() SEGUE_INLINE_LAMBDA {
+      if constexpr (is_cut) simd::keep_call();
+      (Slot<I, Operands>::operand.template prefetch<Axis, Into>(at, lanes), ...);
+    });
   }
 
   int join(const Index<rank>& extents) {

@@ -206,6 +206,13 @@ SEGUE_INLINE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
+/// For a function that does nothing but prefetch. Otherwise g++ finds that it has no effect, and drops its calls.
+SEGUE_INLINE void keep_call() {
+#ifdef SEGUE_SIMD_BYTES
+  asm volatile("" ::);
+#endif
+}
+
 /// Memory up to these sizes is taken to stay in a core's own cache, and in the one that cores share.
 inline constexpr index_t own_cache_bytes = index_t{1} << 20U;
 inline constexpr index_t shared_cache_bytes = index_t{8} << 20U;

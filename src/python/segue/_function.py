@@ -19,6 +19,8 @@ class Function(Protocol):
 
     def __call__(self, *arguments: object) -> Any: ...
 
+    def __hash__(self) -> int: ...
+
     def _run(
         self, arguments: tuple[object, ...], positions: Sequence[int], out: Sequence[object] | None, stream: int
     ) -> list[Any]:

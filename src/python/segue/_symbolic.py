@@ -6,11 +6,12 @@ when it changes.
 """
 
 from collections.abc import Callable, Mapping
+from typing import TypeAlias
 
 import torch
 from torch.fx.experimental.symbolic_shapes import hint_int
 
-Size = int | torch.SymInt
+Size: TypeAlias = int | torch.SymInt
 Resolve = Callable[[Size], int]
 
 # PyTorch compiles anew for a size of 0 or 1, where broadcasting changes what a shape means.
