@@ -200,6 +200,8 @@ TEST_CASE_METHOD(Ring, "sums over ranks, replicated values and bins have gradien
 
   const auto bins = sg::mpi::bincount(MPI_COMM_WORLD, vector_of(Ids{1}), x, 2);
   CHECK(equals(sg::vjp<"x">(bins, upstream), {10}));
+  const auto own_use = sg::sum(sg::mpi::replicated(MPI_COMM_WORLD, bins) * ours);
+  CHECK(equals(sg::vjp<"x">(sg::mpi::sum(MPI_COMM_WORLD, own_use), 1.0F), {total}));
 }
 
 TEST_CASE_METHOD(Ring, "16-bit gradients cross ranks") {

@@ -53,6 +53,7 @@ void add_layers(nanobind::module_& m) {
 }
 
 void add_shapes(nanobind::module_& m) {
+  def<Ids>(m, "is_zero", [](const auto& a) { return a == 0; });
   def<Ids, Ids>(m, "joined", [](const auto& a, const auto& b) { return sg::concat(a, b, b); });
   def<Ids>(m, "first_ten", [](const auto& a) { return sg::slice(a, 0, std::min<index_t>(a.extent(0), 10)); });
   def<Ids, Ids>(m, "cells", [](const auto& a, const auto& b) { return sg::arange(a.extent(0) * b.extent(0)); });

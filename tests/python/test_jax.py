@@ -70,3 +70,5 @@ def test_errors():
         jax.grad(lambda x: jax.grad(lambda x: (edge_max(x, SRC, DST, 6) ** 2).sum())(x).sum())(X)
     with jax.enable_x64(False), pytest.raises(TypeError, match="jax_enable_x64"):
         edge_max(X, SRC, DST, 6)
+    with jax.enable_x64(False), pytest.raises(TypeError, match="int64, which JAX has only with jax_enable_x64"):
+        segue.jax.operator(formulas.is_zero)(np.arange(3))

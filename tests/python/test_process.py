@@ -48,6 +48,12 @@ def test_the_process_ends_quietly(program):
     assert output_of(program) == ""
 
 
+def test_a_forked_child_can_call():
+    program = "import formulas, os, signal\nformulas.copy(x)\nif os.fork() == 0:\n    signal.alarm(20)\n"
+    program += "    os._exit(int(formulas.copy(x)[-1, -1]) + 6)\nprint(os.waitstatus_to_exitcode(os.wait()[1]))"
+    assert output_of(program, OMP_NUM_THREADS="2", PYTHONWARNINGS="ignore") == "7"
+
+
 def test_a_call_releases_the_gil():
     with ThreadPoolExecutor(2) as pool:
         assert all(pool.map(lambda _: formulas.meet(), range(2)))

@@ -27,7 +27,8 @@ auto bincount(const Space& instance, const Communicator& comm, const X& x, const
   }
 }
 
-/// The sum of the weights of all ranks for each value. Weights of length 0 mean all ones.
+/// The sum of the weights of all ranks for each value. Weights of length 0 mean all ones. In a gradient the
+/// result is like that of `mpi::sum`.
 template <detail::Executor Space, class X, detail::AnyOperand Weights, class Extent, class... Rest>
 auto bincount(const Space& instance, const Communicator& comm, const X& x, const Weights& weights, const Extent& size,
               const Rest&... options) {

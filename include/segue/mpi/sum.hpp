@@ -126,7 +126,8 @@ auto sum_over_ranks(const Space& instance, const mpi::Communicator& comm, const 
 namespace segue::mpi::inline SEGUE_TARGET {
 
 /// A tensor of the sum of every rank's `e`, element by element, with the same bits on every rank. In a gradient each
-/// rank's `e` gets the upstream, which must be the same on all.
+/// rank's `e` gets the upstream, which must be the same on all: where the sum meets one rank's own data, pass it
+/// through `replicated`.
 template <detail::Executor Space, class E>
 auto sum(const Space& instance, const Communicator& comm, const E& e) {
   SEGUE_REQUIRE_OPERAND("mpi::sum", "e", E)

@@ -20,7 +20,7 @@ class ComputingScope {
  public:
   ComputingScope() : earlier_limit_(worker_limit) {
 #ifdef KOKKOS_ENABLE_OPENMP
-    worker_limit = omp_get_max_threads();
+    worker_limit = is_forked ? 1 : omp_get_max_threads();
 #endif
     if (is_exiting) return;
     ++running;
@@ -46,14 +46,22 @@ class ComputingScope {
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
       }
     }));
-    nb::module_::import_("os").attr("register_at_fork")(nb::arg("after_in_child") =
-                                                            nb::cpp_function([] { running = 0; }));
+  }
+
+  /// The child of a fork has none of its parent's threads, and GNU OpenMP would wait for them for ever.
+  static void watch_forks() {
+    const auto in_child = [] {
+      running = 0;
+      is_forked = true;
+    };
+    nb::module_::import_("os").attr("register_at_fork")(nb::arg("after_in_child") = nb::cpp_function(in_child));
   }
 
  private:
-  // The GIL guards these two.
+  // The GIL guards these.
   static inline int running = 0;
   static inline bool is_exiting = false;
+  static inline bool is_forked = false;
 
   int earlier_limit_;
   PyThreadState* thread_ = nullptr;
@@ -61,7 +69,7 @@ class ComputingScope {
 
 /// Starts Kokkos unless something else has. It then ends after the interpreter, which has dropped its arrays by then.
 inline void join_process() {
-  [[maybe_unused]] static const bool is_waiting = (ComputingScope::wait_at_exit(), true);
+  [[maybe_unused]] static const bool is_hooked = (ComputingScope::wait_at_exit(), ComputingScope::watch_forks(), true);
   if (Kokkos::is_initialized()) return;
   std::array<std::string, 2> words{"python", "--kokkos-disable-warnings"};
   std::array<char*, 3> arguments{words[0].data(), words[1].data(), nullptr};

@@ -24,9 +24,9 @@ def operator(function: Function) -> Callable[..., Any]:
     def call(*arguments: Any) -> Any:
         if len(arguments) != len(function._parameters):
             raise TypeError(f"{function._name} takes {len(function._parameters)} arguments, but got {len(arguments)}")
-        for dtype, _ in function._results:
-            if jax.dtypes.canonicalize_dtype(dtype) != jnp.dtype(dtype):
-                raise TypeError(f"{function._name} gives {dtype}, which JAX has only with jax_enable_x64")
+        for dtype, rank in function._parameters + function._results:
+            if rank is not None and jax.dtypes.canonicalize_dtype(dtype) != jnp.dtype(dtype):
+                raise TypeError(f"{function._name} has arrays of {dtype}, which JAX has only with jax_enable_x64")
         arrays, scalars = [], []
         for number, (argument, (_, rank)) in enumerate(zip(arguments, function._parameters, strict=True), 1):
             if rank is not None:
