@@ -89,14 +89,16 @@ struct RowRuns {
   template <int N>
   SEGUE_HOST_INLINE void loop(const Runs runs, Index<E::rank> at, Lanes<width, N> lanes, Partial* to) const {
     const IndexPointer order = grouping.order;
-    const bool is_stream = std::is_same_v<E, Strided<value_t<E>, E::rank>> && N > 1 && order == nullptr;
+    constexpr bool is_stored = std::is_same_v<E, Strided<value_t<E>, E::rank>>;
+    constexpr bool fetches_once = prefetches_sparingly && !is_stored;
+    const bool is_stream = is_stored && N > 1 && order == nullptr;
     const index_t end_of_prefetch = is_stream && prefetches_sparingly ? 0 : grouping.entries - 2 * far_steps;
     at[0] = 0;
     index_t position = runs.bounds[0];
     for (index_t run = 1; run <= runs.count; ++run, to += runs.columns) {
       auto state = simd::splat_tile(first_state(monoid), lanes);
       const index_t begin = position;
-      if constexpr (!std::is_same_v<E, Strided<value_t<E>, E::rank>> && N > 1) {
+      if constexpr (!is_stored && N > 1) {
         // Beside so many gathered rows, a processor's own prefetcher falls behind with their indices.
         if (order == nullptr) {
           data.template prefetch<no_axis, Cache::first>(moved<0>(at, begin + source_block), Lanes<1, 1>{});
@@ -115,8 +117,8 @@ struct RowRuns {
             near = order[near];
             far = order[far];
           }
-          data.template prefetch<last, (prefetches_sparingly ? Cache::both : Cache::second)>(moved<0>(at, far), lanes);
-          if (!prefetches_sparingly) data.template prefetch<last, Cache::first>(moved<0>(at, near), lanes);
+          data.template prefetch<last, (fetches_once ? Cache::both : Cache::second)>(moved<0>(at, far), lanes);
+          if (!fetches_once) data.template prefetch<last, Cache::first>(moved<0>(at, near), lanes);
         } else {
           entry = grouping.entry(position);
         }
