@@ -116,7 +116,7 @@ TEMPLATE_TEST_CASE("the gradients of two layers agree with one process", "[threa
 TEST_CASE("tied extremes share evenly across ranks, and a NaN wins") {
   // Rank r has r + 1 entries of 5 and one of 4 for the first row, and the last rank has a NaN for the second.
   const float nan = std::numeric_limits<float>::quiet_NaN();
-  const auto ties = static_cast<std::size_t>(rank() + 1);
+  const auto ties = static_cast<std::size_t>(rank()) + 1;
   Ids ids(ties, 0);
   ids.insert(ids.end(), {0, 1});
   std::vector<float> values(ties, 5);
@@ -124,7 +124,7 @@ TEST_CASE("tied extremes share evenly across ranks, and a NaN wins") {
   const auto route = sg::mpi::route(sg::mpi::Rows(MPI_COMM_WORLD, rank() == 0 ? 2 : 0), vector_of(ids));
   const auto largest = sg::mpi::segment_max(sg::variable<"v">(vector_of(values)), route);
 
-  std::vector<float> expected(ties, static_cast<float>(120 / (size() * (size() + 1))));
+  std::vector<float> expected(ties, 120 / static_cast<float>(size() * (size() + 1)));
   expected.insert(expected.end(), {0, is_last() ? 60.0F : 0.0F});
   CHECK(equals(sg::vjp<"v">(largest, sg::full(largest.shape(), 60.0F)), expected));
 }

@@ -45,7 +45,7 @@ inline constexpr Name crossing_name = "mpi::vjp";
 /// The other ranks' zeros count as a user's, since a sum over ranks does not keep the two kinds apart.
 template <class W, class Map, class S, class U>
 auto exchanged(const Map& map, const S& shape, const U& upstream) {
-  const auto result = make_node<element_t<U>>(crossing_name, op::Exchange<Map>{map}, shape, upstream);
+  auto result = make_node<element_t<U>>(crossing_name, op::Exchange<Map>{map}, shape, upstream);
   if constexpr (W::marks) {
     return with_marked_zeros(result);
   } else {

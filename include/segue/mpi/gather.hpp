@@ -19,7 +19,7 @@ auto gather_routed(const Space& instance, const X& operand, const mpi::Route<Mem
     require_same_shape(operation, "x must have this rank's rows", x.extents(),
                        with_rows(x, route.rows.count()).extents());
     slots = new_tensor<decltype(slots)>(instance, operation, "segue::mpi::slots", with_rows(x, route.slot_count()));
-    const auto matrix = as_matrix(slots);
+    auto matrix = as_matrix(slots);
     run_jobs(instance, nullptr, job_for(x, matrix.data() + route.below * matrix.extent(1)));
     return matrix;
   };

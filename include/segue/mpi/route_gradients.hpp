@@ -49,8 +49,7 @@ struct ToOwners : OnRoute<MemorySpace, Counting> {
     const RouteState<MemorySpace>& state = *this->route;
     const Slots own = matrix_at<typename Space::memory_space>(result, state.rows.count(), extents);
     const auto make_slots = [&] {
-      const auto slots =
-          new_tensor<Slots>(instance, crossing_name, "segue::mpi::slots", with_rows(own, state.slot_count()));
+      auto slots = new_tensor<Slots>(instance, crossing_name, "segue::mpi::slots", with_rows(own, state.slot_count()));
       write_slots(slots.data());
       clear_others(instance, slots, this->counting, 0);
       return slots;
@@ -80,7 +79,7 @@ struct FromOwners : OnRoute<MemorySpace, Counting> {
   template <class Space, class T>
   void run(const Space& instance, FunctionRef<void(T*)> write_own, Extents extents, T* result) const {
     const RouteState<MemorySpace>& state = *this->route;
-    const auto slots = matrix_at<typename Space::memory_space>(result, state.slot_count(), extents);
+    auto slots = matrix_at<typename Space::memory_space>(result, state.slot_count(), extents);
     const auto make_slots = [&] {
       write_own(result + state.below * slots.extent(1));
       return slots;

@@ -168,7 +168,7 @@ auto find_pairs(const Runner<Space>& runner, const N& positions, const PairReque
 
   std::vector<Owner> memory;
   const auto new_list = [&]<class U>(index_t count, U /*type*/) {
-    const auto list = new_tensor<Tensor<U, Shape<dyn>, Memory>>(runner, pairs_name, "segue::pairs", shape(count));
+    auto list = new_tensor<Tensor<U, Shape<dyn>, Memory>>(runner, pairs_name, "segue::pairs", shape(count));
     memory.push_back(Owner::of(list));
     return list;
   };
