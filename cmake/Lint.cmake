@@ -36,7 +36,7 @@ segue_merge_programs(segue_merged_mpi_programs TARGETS segue_example_pagerank_mp
 target_link_libraries(segue_merged_mpi_programs PRIVATE segue::mpi)
 
 set_target_properties(layers other_formulas benchmark_operators nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-target_sources(formulas PRIVATE examples/python/layers.cpp tests/python/other_formulas.cpp benchmarks/python/operators.cpp)
+target_sources(formulas PRIVATE tests/python/other_formulas.cpp benchmarks/python/operators.cpp examples/python/layers.cpp)
 set_target_properties(formulas PROPERTIES UNITY_BUILD ON)
 
 get_property(workloads GLOBAL PROPERTY segue_workloads)

@@ -106,7 +106,7 @@ struct Typed {
 
   template <std::size_t... A, std::size_t... R>
   void serve(Request& request, std::index_sequence<A...> /*arguments*/, std::index_sequence<R...> /*results*/) const {
-    const Space instance = instance_on<Space>(request.stream);
+    const auto instance = instance_on<Space>(request.stream);
     const Results results = formula(std::tuple<argument_t<X>...>(argument_from<X>(request.arguments[A])...));
     const std::tuple jobs{
         job_in(instance, std::get<R>(results), request.results[R], (request.wanted >> R & 1U) != 0)...};

@@ -87,6 +87,7 @@ class Function {
                   "eval, and a traced call has no data; take the size as an argument, and use the ids themselves");
     }
     std::vector<std::vector<index_t>> found;
+    found.reserve(results.size());
     for (std::size_t i = 0; i < results.size(); ++i)
       found.emplace_back(request.results[i].extents.items, request.results[i].extents.items + results[i].rank);
     return found;
