@@ -38,9 +38,7 @@ auto forces(const sg::Context<>& context, const examples::Atoms& atoms, const ex
   const auto sigma = sg::variable<"sigma">(stored(parameters.sigma));
   const auto d = pairs.separations(sg::variable<"x">(atoms.positions));
 
-  const auto r2 = sg::sum<1>(d * d);
-  const auto s2 = sigma * sigma / r2;
-  const auto s6 = s2 * s2 * s2;
+  const auto s6 = sg::pow(sg::square(sigma) / sg::sum<1>(sg::square(d)), 3);
   const auto energy = sg::sum(4.0 * eps * s6 * (s6 - 1.0));
   return sg::vjp<"x">(energy, -1.0);
 }

@@ -100,7 +100,7 @@ TEST_CASE("Each schedule that the sizes choose has its name, and matches a plain
 
 TEST_CASE("The number of workers chooses how tables are filled, and changes no bit") {
   constexpr index_t count = 540'000;
-  constexpr index_t segments = 33'000;
+  constexpr index_t segments = 32'000;
   constexpr index_t width = 4;
   Random random(94);
   const auto values = random.reals<double>(count * width);

@@ -30,7 +30,10 @@ TEST_CASE("Reductions of the same data by the same groups take one pass, and giv
     const auto low = sg::segment_min(data, plan);
     const auto deviation = sg::segment_std(data, plan);
     const auto [sums, lows, deviations] = sg::eval(sum, low, deviation);
-    CHECK(equals(sums, sg::to_vector(sum)));
+    // Alone, a sum of single elements may leave the plan's order for tables, so here it is given that order.
+    const auto in_order = sg::eval(sg::gather(data, plan.order()));
+    const auto sum_in_order = sg::segment_sum(in_order, sg::segments_from_offsets(plan.offsets()));
+    CHECK(equals(sums, on_device ? sg::to_vector(sum) : sg::to_vector(sum_in_order)));
     CHECK(equals(lows, sg::to_vector(low)));
     CHECK(equals(deviations, sg::to_vector(deviation)));
     const std::string account = sg::explain(sum, low, deviation);

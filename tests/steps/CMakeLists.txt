@@ -39,9 +39,10 @@ function(segue_add_example_step_test name promises budgets)
 endfunction()
 
 set(graph "${PROJECT_SOURCE_DIR}/tests/data/communities.tsv")
-segue_add_example_step_test(fit_potential STEADY_REGIONS=step step=113/3/220000)
+segue_add_example_step_test(fit_potential STEADY_REGIONS=step step=34/3/70000)
+# A device keeps the temporaries of the search for pairs, and stores each pair's force.
 segue_add_example_step_test(molecular_dynamics "STEADY_REGIONS=check neighbours;DEFERRED_REGIONS=start step,end step"
-  "start step=1/0/10000,check neighbours=1/2/10000,end step=4/0/10000")
+  "start step=1/0/90000,check neighbours=1/2/90000,end step=4/0/90000")
 segue_add_example_step_test(pagerank STEADY_REGIONS=step step=5/3/21000 "${graph}")
 segue_add_example_step_test(train_embeddings STEADY_REGIONS=step step=46/14/1050000 "${graph}")
 segue_add_example_step_test(train_gcn DEFERRED_REGIONS=step step=30/0/130000)
